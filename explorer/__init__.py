@@ -1,0 +1,1 @@
+"""Tokenizer Explorer: see how subword tokenizers work."""

@@ -1,0 +1,32 @@
+"""Every limit in one place. A host overrides one with TOKENIZER_EXPLORER_<NAME>, in capitals."""
+
+import os
+from dataclasses import dataclass, fields
+
+from explorer.engine.errors import ExplorerError
+
+
+@dataclass(frozen=True)
+class Limits:
+    corpus_bytes: int = 50_000_000  # all files together, after decompression
+    vocab_size: int = 1_000_000
+    model_bytes: int = 40_000_000
+    text_characters: int = 200_000  # one typed or pasted text
+    draws: int = 100_000
+    link_characters: int = 6_000  # common proxies refuse a request line over 8 KB
+    session_bytes: int = 400_000_000  # trained and opened models kept for one visitor
+    shared_bytes: int = 400_000_000  # samples and Hub models kept for everyone
+
+
+def _from_environment() -> Limits:
+    overrides = {}
+    for field in fields(Limits):
+        variable = f"TOKENIZER_EXPLORER_{field.name.upper()}"
+        if value := os.environ.get(variable):
+            if not value.isdecimal():
+                raise ExplorerError(f"{variable} is {value!r}. Set it to a whole number.")
+            overrides[field.name] = int(value)
+    return Limits(**overrides)
+
+
+LIMITS = _from_environment()

@@ -1,0 +1,1 @@
+"""From files to counted words: reading, normalising, splitting and counting."""
