@@ -10,15 +10,18 @@ from itertools import chain, islice
 from typing import Any
 
 from explorer.engine.errors import ExplorerError
+from explorer.engine.limits import LIMITS
 from explorer.engine.text.document import Ambiguous, excerpt
-from explorer.engine.text.tables import MAX_HEADING_LINES, NUMBER
+from explorer.engine.text.rows import COUNT_NAMES, MAX_HEADING_LINES, NUMBER, WORD_NAMES
 
 WHOLE_FILE = "(whole file)"  # the choice of column that reads the file as plain text
 TEXT_NAMES = {"text", "content", "body", "sentence"}
-COUNT_NAMES = {"count", "counts", "freq", "frequency", "occurrences", "n"}
-_HEADER_NAMES = TEXT_NAMES | COUNT_NAMES | {"word", "token", "id", "label", "title", "name"}
+_HEADER_NAMES = TEXT_NAMES | WORD_NAMES | COUNT_NAMES | {"id", "label", "title", "name"}
 _SAMPLE_ROWS = 200
 _MAX_COLUMNS = 1000
+_BYTES_PER_CELL = (
+    10  # a cell costs more memory and time than its text, so it counts as this much of the limit
+)
 
 Record = tuple[int, dict[str, str]]  # a line number, and that row's cells by column name
 
@@ -62,11 +65,15 @@ class Sheet:
     def _text_columns(self) -> list[str]:
         if named := self.named({"text"}) or self.named(TEXT_NAMES):
             return named
+        if self.named(COUNT_NAMES) and (named := self.named(WORD_NAMES)):
+            return named
         sizes = {
             column: sum(len(cell) for cell in cells if any(map(str.isalpha, cell)))
             for column, cells in self.sample.items()
         }
-        return [column for column, size in sizes.items() if size > 0.8 * sum(sizes.values())]
+        # Without a header this may be prose cut at its commas, so no other column may hold words.
+        needed = sum(sizes.values()) * (1 if {"column 1", "column 2"} <= sizes.keys() else 0.8)
+        return [column for column, size in sizes.items() if size and size >= needed]
 
 
 def _unreadable(name: str, cause: str) -> Ambiguous:
@@ -78,13 +85,18 @@ def _unreadable(name: str, cause: str) -> Ambiguous:
     )
 
 
+def check_cells(name: str, text: str) -> None:
+    most_cells = LIMITS.corpus_bytes // _BYTES_PER_CELL
+    if sum(map(text.count, "\n\t,;|[{")) > most_cells:
+        raise _unreadable(name, f"it has over {most_cells:,} cells")
+
+
 def json_records(name: str, text: str) -> Iterator[Record]:
     """One record for each top-level value, or for each item of a top-level list."""
     decoder = json.JSONDecoder(strict=False, parse_int=str, parse_float=str)
     value_start = re.compile(r"\S")
-    end, line = 0, 1
+    start, end, line = 0, 0, 1
     try:
-        start = 0
         while found := value_start.search(text, end):
             line += text.count("\n", start, found.start())
             start = found.start()
@@ -134,6 +146,8 @@ def csv_records(name: str, text: str) -> Iterator[Record]:
         if any(cell.strip() for cell in cells[len(header) :]):
             cause = f"line {line} has more than {len(header)} cells; text with {delimiter!r} needs quotes"
             raise _unreadable(name, cause)
+        if len(cells) < len(header) and not any(header):
+            raise _unreadable(name, f"it has no header, and line {line} has fewer than {len(header)} cells")
         if cells != header:  # files joined end to end repeat their header
             yield line, dict(zip(names, cells, strict=False))
 
@@ -197,6 +211,8 @@ def _first_full_row(rows: list[list[str]]) -> int:
 def _is_header(first: list[str], below: list[list[str]]) -> bool:
     """Whether `first` names the columns. In doubt it does not, so that no text is lost."""
     labels = [cell.strip() for cell in first]
+    if any(label.lower() in TEXT_NAMES for label in labels):
+        return True
     if any(NUMBER.fullmatch(label) or len(label) > 60 for label in labels):
         return False
     if any(label.lower() in _HEADER_NAMES for label in labels):

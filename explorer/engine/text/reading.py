@@ -1,13 +1,16 @@
 """From the bytes of a file to a Document: unpack, decode, pick the column, tell prose from a table."""
 
 import codecs
+import io
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import PurePath
 
 from explorer.engine.errors import ExplorerError
-from explorer.engine.text import columns, containers, tables
+from explorer.engine.text import columns, containers, rows, tables
 from explorer.engine.text.document import Ambiguous, Document, Kind, check_size, excerpt, utf8
 
 __all__ = ["Ambiguous", "read_document"]
@@ -15,6 +18,7 @@ __all__ = ["Ambiguous", "read_document"]
 _CSV_SUFFIXES = (".csv", ".tsv", ".tab")
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 _BLOCK = 16_384  # bytes
+_ONE_WORD = re.compile(r"[^\s，。！？]{1,40}|\S")
 
 
 def read_document(
@@ -64,23 +68,28 @@ def _detect_encoding(name: str, data: bytes) -> str:
 
 def _as_utf8(name: str, data: bytes, encoding: str) -> bytes:
     try:
-        if codecs.lookup(encoding).name in ("utf-8", "utf-8-sig"):
-            # Only checked, and in blocks: one large string takes ten times as long to build.
-            blocks = (data[start : start + _BLOCK] for start in range(0, len(data), _BLOCK))
-            for _ in codecs.iterdecode(blocks, "utf-8"):
-                pass
-        else:
-            data = utf8(data.decode(encoding))
+        codec = codecs.lookup(encoding).name
+        if codec in ("idna", "punycode"):  # for host names, and quadratic in time
+            raise LookupError(codec)
+        data = _checked_utf8(data) if codec in ("utf-8", "utf-8-sig") else utf8(data.decode(encoding))
     except UnicodeError as error:
         raise ExplorerError(
-            f"{name} is not valid {encoding}: it is in another encoding, or was cut off within a character. "
-            "Name its encoding (--encoding), or save it again as UTF-8."
+            f"{name} is not valid {encoding}. Name its real encoding (--encoding), or save it again as UTF-8."
         ) from error
     except (LookupError, ValueError) as error:
         raise ExplorerError(
             f"There is no text encoding {excerpt(encoding)}. Name one such as utf-8, utf-16 or cp1252."
         ) from error
     return data.removeprefix(codecs.BOM_UTF8)
+
+
+def _checked_utf8(data: bytes) -> bytes:
+    """`data` itself, checked in blocks because building one large string is several times slower."""
+    decoder = codecs.getincrementaldecoder("utf-8")()
+    for start in range(0, len(data), _BLOCK):
+        decoder.decode(data[start : start + _BLOCK])
+    unfinished = decoder.getstate()[0]  # a file shortened with `head -c` may end within a character
+    return data.removesuffix(unfinished) + "\ufffd".encode() if unfinished else data
 
 
 def _with_text(document: Document, data: bytes) -> Document:
@@ -95,77 +104,111 @@ def _with_text(document: Document, data: bytes) -> Document:
 
 
 def _read_columns(document: Document, suffix: str, column: str | None, kind: Kind | None) -> Document:
-    name = document.name
+    name, text, is_csv = document.name, document.text, suffix in _CSV_SUFFIXES
+    records = (columns.csv_records if is_csv else columns.json_records)(name, text)
     if column == columns.WHOLE_FILE:
         document = replace(document, column=column, columns=(column,))
+        with suppress(Ambiguous):
+            columns.check_cells(name, text)
+            document = replace(document, columns=columns.Sheet(name, records).choices)
+        return _read_table(document, kind or "text") or document
+    columns.check_cells(name, text)
+    if column is None and kind != "text" and (_is_plain_table(document) if is_csv else rows.json_rows(text)):
         return _read_table(document, kind) or document
-    if column is None and kind != "text" and _is_plain_table(document):
-        return _read_table(document, kind) or document
-    records = columns.csv_records if suffix in _CSV_SUFFIXES else columns.json_records
-    sheet = columns.Sheet(name, records(name, document.text))
+
+    sheet = columns.Sheet(name, records)
     column = sheet.choose(column)
     document = replace(document, column=column, columns=sheet.choices)
-    cells = ((line, cells) for line, cells in sheet.records if cells.get(column, "").strip())
-
-    count_columns = [other for other in sheet.named(columns.COUNT_NAMES) if other != column]
-    if kind == "counts" or (kind is None and count_columns and _mostly_words(sheet.sample[column])):
-        count_columns = count_columns or [other for other in sheet.sample if other != column]
-        if len(count_columns) != 1:
-            raise ExplorerError(f"{name} has no single column of counts. Give one the header 'count'.")
-        rows = [
-            tables.Row(line, row[column].strip(), row.get(count_columns[0], "").strip())
-            for line, row in cells
+    filled = ((line, cells) for line, cells in sheet.records if cells.get(column, "").strip())
+    if count_column := _count_column(sheet, column, kind):
+        counted = [
+            rows.Row(line, cells[column].strip(), cells.get(count_column, "").strip())
+            for line, cells in filled
         ]
-        return _with_counts(document, tables.Table(rows, [], []))
-    return _with_text(document, utf8("".join(row[column] + "\n" for _, row in cells)))
+        with _naming(name):
+            return _with_counts(document, rows.Table(counted, [], []))
+    lines = io.BytesIO()
+    lines.writelines(utf8(cells[column] + "\n") for _, cells in filled)
+    return _with_text(document, lines.getvalue())
+
+
+def _count_column(sheet: columns.Sheet, column: str, kind: Kind | None) -> str | None:
+    """The column that says how often each word in `column` occurs, or None if `column` is running text."""
+    if kind == "text" or (kind is None and not _mostly_words(sheet.sample[column])):
+        return None
+    named = [other for other in sheet.named(rows.COUNT_NAMES) if other != column]
+    numeric = [
+        other
+        for other, cells in sheet.sample.items()
+        if other not in (column, *sheet.named({"id", "label"})) and all(map(rows.NUMBER.fullmatch, cells))
+    ]
+    if kind is None and not named:
+        if numeric and column not in sheet.named(columns.TEXT_NAMES):
+            raise _which_kind(sheet.name, "It has single words beside numbers, but no header 'count'.")
+        return None
+    if len(named or numeric) != 1:
+        raise ExplorerError(f"{sheet.name} has no single column of counts. Give one the header 'count'.")
+    return (named or numeric)[0]
 
 
 def _is_plain_table(document: Document) -> bool:
     """Whether a file with columns is just words and numbers, rather than sentences and their labels."""
-    table = _table_at_start(document)
-    if table is None or not _mostly_words([row.word for row in table.rows]):
-        return False
+    table = rows.scan("\n".join(_first_lines(document)))
     header = re.findall(r"\w+", " ".join(table.heading[-1:]).lower())
-    return not {"id", "label"}.intersection(header)
+    labelled = {"id", "label", *columns.TEXT_NAMES}.intersection(header)
+    return not labelled and _mostly_rows(table) and _mostly_words([row.word for row in table.rows])
+
+
+def _first_lines(document: Document) -> list[str]:
+    return document.data[:_BLOCK].decode(errors="ignore").strip().split("\n")[:60]
 
 
 def _mostly_words(cells: list[str]) -> bool:
-    return 2 * sum(len(cell.split()) == 1 and len(cell) <= 40 for cell in cells) > len(cells)
+    return 2 * sum(bool(_ONE_WORD.fullmatch(cell)) for cell in cells) > len(cells)
 
 
-def _table_at_start(document: Document) -> tables.Table | None:
-    """The first lines as a table, if at least half of them are a word or short phrase with a number."""
-    lines = document.data[:_BLOCK].decode(errors="ignore").lstrip().split("\n")[:60]
-    table = tables.scan("\n".join(lines))
+def _mostly_rows(table: rows.Table) -> bool:
+    """Whether at least half of the lines are a word or a short phrase, with a number."""
     short = sum(len(row.word.split()) <= 3 for row in table.rows)
     others = len(table.rows) - short + len(table.strays) + max(len(table.heading) - 2, 0)
-    return table if short and short >= others else None
+    return short >= max(others, 1)
+
+
+def _starts_like_table(document: Document) -> bool:
+    lines = _first_lines(document)
+    wide_rows = sum(map(rows.has_several_numbers, lines))
+    return 2 * wide_rows > len(lines) or _mostly_rows(rows.scan("\n".join(lines)))
 
 
 def _read_table(document: Document, kind: Kind | None) -> Document | None:
     """`document` as a word-count table, or None if it is running text."""
-    if kind == "text" or (kind is None and _table_at_start(document) is None):
-        return None
-    table = tables.scan(document.text)
     if kind == "counts":
-        return _with_counts(document, table)
+        with _naming(document.name):
+            return _with_counts(document, rows.scan(document.text))
+    if kind == "text" or not _starts_like_table(document):
+        return None
     try:
+        table = rows.scan(document.text)
         counted = _with_counts(document, table)
     except ExplorerError as error:
-        doubt = str(error.__cause__)
+        doubt = f"As a table it has a fault. {error}"
     else:
         doubt = _doubt(table)
         if not doubt:
             return counted
-    raise Ambiguous(
-        f"{document.name} could be running text or a word-count table. {doubt} "
+    raise _which_kind(document.name, doubt)
+
+
+def _which_kind(name: str, doubt: str) -> Ambiguous:
+    return Ambiguous(
+        f"{name} could be running text or a word-count table. {doubt} "
         "Choose its kind (--kind): 'text' or 'counts'.",
         "kind",
         ["text", "counts"],
     )
 
 
-def _doubt(table: tables.Table) -> str:
+def _doubt(table: rows.Table) -> str:
     """Why lines that all parse as counts might still be prose; empty if there is no reason."""
     words = [row.word for row in table.rows]
     numbers = [int(row.number) for row in table.rows if row.number.isdecimal()]
@@ -173,18 +216,26 @@ def _doubt(table: tables.Table) -> str:
         return "Very few different words have a number."
     if len(numbers) > 2 and all(after == before + 1 for before, after in pairwise(numbers)):
         return "Its numbers go up by one, as in a numbered list."
+    if set(numbers) == {0, 1}:
+        return "Its numbers are all 0 or 1, like labels."
     if not _mostly_words(words):
         return "Its numbers stand beside phrases, not single words."
     if not any(character.isalpha() for word in words for character in word):
         return "It has numbers but no words."
-    if any(re.search(r"\w[.!?]$", line) for line in table.heading):
+    if any(re.search(r"\w[.!?。！？]$", line) for line in table.heading):
         return "It starts with a sentence."
     return ""
 
 
-def _with_counts(document: Document, table: tables.Table) -> Document:
-    try:
-        counts, totals = tables.count_rows(tables.complete_rows(table, "low 5"))
-    except ExplorerError as error:
-        raise ExplorerError(f"{document.name}: {error}") from error
+def _with_counts(document: Document, table: rows.Table) -> Document:
+    counts, totals = tables.count_rows(tables.complete_rows(table, "low 5"))
     return replace(document, data=b"", counts=counts, skipped=(*table.heading, *totals))
+
+
+@contextmanager
+def _naming(name: str) -> Iterator[None]:
+    """Put the file's name before a table's error, which knows only its line."""
+    try:
+        yield
+    except ExplorerError as error:
+        raise ExplorerError(f"{name}: {error}") from error

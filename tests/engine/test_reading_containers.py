@@ -1,0 +1,130 @@
+import gzip
+import io
+import tracemalloc
+import zipfile
+from contextlib import suppress
+
+import docx
+import pypdf
+import pytest
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
+from hypothesis import given
+from hypothesis import strategies as st
+from pypdf.generic import DictionaryObject, NameObject, StreamObject
+
+from explorer.engine.errors import ExplorerError
+from explorer.engine.limits import LIMITS
+from explorer.engine.text.reading import read_document
+
+
+def word_file(*paragraphs, table=(), xml=None):
+    document = docx.Document()
+    for text in paragraphs:
+        paragraph = document.add_paragraph(text)
+        paragraph.paragraph_format.tab_stops.add_tab_stop(1000)
+    if xml:
+        document.element.body.insert(0, parse_xml(f"<w:p {nsdecls('w')}>{xml}</w:p>"))
+    grid = document.add_table(0, 2)
+    for row in table:
+        for cell, text in zip(grid.add_row().cells, row, strict=True):
+            cell.text = text
+    document.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+def pdf_file(*pages, password=None):
+    def dictionary(**entries):
+        return DictionaryObject({NameObject(f"/{key}"): value for key, value in entries.items()})
+
+    writer = pypdf.PdfWriter()
+    font = dictionary(Subtype=NameObject("/Type1"), BaseFont=NameObject("/Helvetica"))
+    for text in pages:
+        page = writer.add_blank_page(300, 300)
+        page[NameObject("/Resources")] = dictionary(Font=dictionary(F1=font))
+        stream = StreamObject()
+        stream.set_data(f"BT /F1 12 Tf 10 200 Td ({text}) Tj ET".encode())
+        page.replace_contents(stream.flate_encode())
+    if password:
+        writer.encrypt(password)
+    writer.write(file := io.BytesIO())
+    return file.getvalue()
+
+
+def zip_file(name, content):
+    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr(name, content)
+    return file.getvalue()
+
+
+def test_word_paragraphs_and_tables():
+    data = word_file("Café\tlow", "line\nbreak", table=[("left", "right"), ("up", "down")])
+    document = read_document("misnamed.csv", data)
+    assert (document.text, document.encoding) == ("Café\tlow\nline\nbreak\nleft\tright\nup\tdown\n", None)
+
+
+def test_word_tracked_changes_are_accepted():
+    xml = (
+        "<w:ins><w:r><w:t>new</w:t></w:r></w:ins><w:del><w:r><w:delText>old</w:delText></w:r></w:del>"
+        "<w:moveFrom><w:r><w:t>est</w:t></w:r></w:moveFrom><w:moveTo><w:r><w:t>est</w:t></w:r></w:moveTo>"
+    )
+    assert read_document("a.docx", word_file(xml=xml)).text == "newest\n"
+
+
+def test_word_table_of_counts():
+    data = word_file(table=[("word", "count"), ("low", "5"), ("new", "2")])
+    assert read_document("a.docx", data).counts == {"low": 5, "new": 2}
+
+
+def test_pdf_pages():
+    data = pdf_file("The low road", "A newer page")
+    for packed in (data, gzip.compress(data)):
+        assert read_document("a.PDF", packed).text == "The low road\nA newer page\n"
+
+
+FILES = [gzip.compress(b"The low road", mtime=0), word_file("The low road"), pdf_file("The low road")]
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (pdf_file(""), "no text layer"),
+        (pdf_file("low", password="secret"), "encrypted"),
+        (word_file(), "only blank space"),
+        (zip_file("book.txt", "low"), "zip archive"),
+        *[(data[: len(data) // 2], "damaged") for data in FILES],
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_refusals(data, message):
+    with pytest.raises(ExplorerError, match=message):
+        read_document("a", data)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: gzip.compress(b"a" * 1_000_000) * 1000,
+        lambda: zip_file("word/document.xml", b"a" * (LIMITS.corpus_bytes + 1)),
+        lambda: zip_file("word/document.xml", b"<p/>" * (LIMITS.corpus_bytes // 20)),
+        lambda: pdf_file("a" * (LIMITS.corpus_bytes + 1)),
+    ],
+    ids=["gzip", "docx", "docx tags", "pdf"],
+)
+def test_small_files_that_unpack_past_the_limit(make):
+    data = make()
+    tracemalloc.start()
+    try:
+        with pytest.raises(ExplorerError, match="once unpacked, is over the limit"):
+            read_document("a", data)
+        assert tracemalloc.get_traced_memory()[1] < 4 * LIMITS.corpus_bytes
+    finally:
+        tracemalloc.stop()
+
+
+@given(st.integers(0, len(FILES) - 1), st.floats(0, 1), st.binary(min_size=1, max_size=4))
+def test_damage_gives_a_document_or_a_message(index, share, noise):
+    data = FILES[index]
+    position = int(share * len(data))
+    with suppress(ExplorerError):
+        assert read_document("a", data[:position] + noise + data[position + len(noise) :]).text.strip()
