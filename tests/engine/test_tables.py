@@ -16,7 +16,7 @@ ROWS += ['"{w}","{n}"', "      {n} {w}", "{n},{w}", "| {w} | {n} |", "{w} {n}.0"
 
 @pytest.mark.parametrize("row", ROWS)
 @pytest.mark.parametrize(
-    "heading", ["", "word count\n", "\ufeffMy first table\n\nWort;Anzahl\n", "# notes\n"]
+    "heading", ["", "word count\n", "\ufeffMy first table\n\nWort;Anzahl\n", "# notes\n", "sep=,\n"]
 )
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r", "\n\n"])
 def test_layouts_give_the_same_counts_in_order(row, heading, end):
@@ -59,7 +59,7 @@ def test_counts(text, counts):
         ("low 1e999", "add up to more"),
         *[
             (f"{row}\nlower 2\nnew 6", "Line 1")
-            for row in ("low", "low five", "low 5x", "low NaN", "low 5 6")
+            for row in ("low", "low five", "low 5x", "low NaN", "Low 5 6", "low\tabout 5")
         ],
         *[(f"word,count\nLow,{cell}\nlower,2\nnew,6", "Line 2") for cell in ("", "many", "about 5", "#N/A")],
     ],

@@ -18,7 +18,7 @@ NUMBER = re.compile(r"[-+−]?[.,]?\d[\d.,'’_ \u00a0\u202f]{0,40}([eE][-+]?\d{
 THOUSANDS = re.compile(r"[1-9]\d{0,2}([,.'’_ \u00a0\u202f])\d{3}(\1\d{3})*")
 
 _SEPARATORS = "\t;,:=| "  # a space stands for any run of blanks
-_RULE_OR_COMMENT = re.compile(r"[-=+|:;,\s\"{}]*|(#+ |```).*")
+_RULE_OR_COMMENT = re.compile(r"[-=+|:;,\s\"{}]*|(#+ |```).*|sep=.?")
 _FAILED_NUMBER = re.compile(
     r".*\d.*|[#?-].*|nan?|n/a|inf(inity)?|null|none|one|two|three|four|five|six|seven|eight|nine|ten", re.I
 )
@@ -154,8 +154,9 @@ def _continues_heading(heading: list[str], line: str) -> bool:
     under_header = len(above) == 2 and (WORD_NAMES | COUNT_NAMES).issuperset(above) and " " not in heading[-1]
     lacks_number = len(fields) == 1 and line.islower() and not line.endswith(":")
     has_bad_number = len(fields) == 2 and _FAILED_NUMBER.fullmatch(fields[1])
+    has_remark = line[0].islower() and any(map(NUMBER.fullmatch, fields))
     has_extra_number = len(fields) > 2 and all(map(NUMBER.fullmatch, fields[1:]))
-    return not (under_header or lacks_number or has_bad_number or has_extra_number)
+    return not (under_header or lacks_number or has_bad_number or has_remark or has_extra_number)
 
 
 def _fields(line: str) -> list[str]:
