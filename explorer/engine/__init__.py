@@ -1,0 +1,28 @@
+"""BPE, WordPiece and Unigram: training that records every step, and tokenizers that explain themselves."""
+
+from explorer.engine.errors import ExplorerError
+from explorer.engine.merging.bpe import BPETokenizer
+from explorer.engine.merging.run import MergeRun
+from explorer.engine.merging.wordpiece import WordPieceTokenizer
+from explorer.engine.settings import Settings
+from explorer.engine.text.corpus import Corpus
+from explorer.engine.text.document import Ambiguous
+from explorer.engine.tokenizer import Tokenizer
+from explorer.engine.training import Run, train
+from explorer.engine.unigram.run import UnigramRun
+from explorer.engine.unigram.tokenizer import UnigramTokenizer
+
+__all__ = [
+    "Ambiguous",
+    "BPETokenizer",
+    "Corpus",
+    "ExplorerError",
+    "MergeRun",
+    "Run",
+    "Settings",
+    "Tokenizer",
+    "UnigramRun",
+    "UnigramTokenizer",
+    "WordPieceTokenizer",
+    "train",
+]

@@ -1,0 +1,118 @@
+"""Where every trainer starts: the counted words as base symbols, and the vocabulary before learning."""
+
+from functools import cached_property
+
+import numpy as np
+import regex
+
+from explorer.engine.errors import ExplorerError
+from explorer.engine.kernels import Array
+from explorer.engine.settings import Settings
+from explorer.engine.text.corpus import Corpus
+from explorer.engine.text.counting import count_words
+from explorer.engine.text.units import (
+    BYTE_ALIASES,
+    CONTINUES,
+    END_MARK,
+    END_OF_WORD,
+    GAP,
+    SPACE_MARK,
+    Notation,
+    characters,
+    code_points,
+    gaps,
+    utf8,
+)
+from explorer.engine.vocabulary import BYTE_PIECES, Vocabulary
+
+
+class SpelledCorpus:
+    """Each distinct word once, as base symbols in one array, with how often it occurs."""
+
+    def __init__(self, corpus: Corpus, settings: Settings) -> None:
+        self.settings = settings
+        self.words, self.counts = count_words(corpus, settings.splitter)
+        if not self.words:
+            raise ExplorerError("No words are left after normalising and splitting. Use other text.")
+        self.units = settings.notation.lay_out(self.words)
+        self.gaps = gaps(self.units)
+        self.alphabet = self._choose_alphabet()
+
+        unknown = [settings.unknown_token] if settings.unknown_token else []
+        reserved = [*unknown, *settings.special_tokens]
+        pieces = reserved + (BYTE_PIECES if settings.byte_fallback else [])
+        self.first_symbol = len(pieces)
+        self.vocabulary = Vocabulary(
+            pieces + [settings.notation.spell([unit]) for unit in self.alphabet.tolist()],
+            settings.notation,
+            unknown_id=0 if unknown else None,
+            special_ids=range(len(reserved)),
+            byte_fallback=bool(settings.byte_fallback),
+        )
+
+    def weights(self) -> Array:
+        """For each unit, how often its word occurs."""
+        return np.repeat(np.append(self.counts, 0), np.append(np.diff(self.gaps), 1))
+
+    @cached_property
+    def symbols(self) -> Array:
+        """Each unit's id in the vocabulary. One outside the alphabet is a gap, which nothing crosses."""
+        ids = np.full(max(self.units.max(), self.alphabet.max(initial=0)) + 2, GAP, np.int32)
+        ids[self.alphabet] = self.first_symbol + np.arange(len(self.alphabet))
+        return ids[self.units]  # GAP, being -1, reads the spare last entry
+
+    def uncovered_tokens(self) -> int:
+        """How many tokens the characters outside the alphabet take, one each or one a byte."""
+        outside = np.flatnonzero((self.symbols == GAP) & (self.units != GAP))
+        counts = self.counts[np.searchsorted(self.gaps, outside) - 1]
+        if self.settings.byte_fallback:
+            counts = counts * [len(utf8(character)) for character in characters(self.units[outside])]
+        return int(counts.sum())
+
+    @cached_property
+    def room(self) -> Array:
+        """For each unit, the length of the longest piece that may start there.
+
+        No piece may contain the spelling of a marker, a special token or a byte token, or the files
+        that we export could not tell the two apart.
+        """
+        settings, units = self.settings, self.units
+        longest = settings.max_piece_length or 0
+        if settings.notation is Notation.BYTES:
+            points = code_points(BYTE_ALIASES + " ")[units]
+        else:
+            points = np.where((units == GAP) | (units == END_OF_WORD), ord(" "), units & ~CONTINUES)
+        text = characters(points)
+        spellings = [self.vocabulary.pieces[id] for id in self.vocabulary.special_ids]
+        spellings += [settings.unknown_token] if settings.unknown_token else []
+        spellings += [END_MARK] if settings.notation is Notation.END_OF_WORD else []
+        patterns = [regex.escape(spelling) for spelling in spellings]
+        patterns += ["<0x[0-9A-F]{2}>"] if settings.notation is not Notation.BYTES else []
+        patterns += ["(?<= )##"] if settings.notation is Notation.CONTINUATION else []
+
+        room = np.full(len(units), longest, np.int16)
+        countdown = np.arange(longest, 0, -1, dtype=np.int16)
+        for pattern in patterns:
+            for match in regex.finditer(pattern, text, overlapped=True):
+                last = match.end() - 1
+                reaching = room[max(last - longest, 0) : match.start() + 1]
+                np.minimum(reaching, countdown[max(longest - last, 0) :][: len(reaching)], out=reaching)
+        return room
+
+    def _choose_alphabet(self) -> Array:
+        notation, coverage = self.settings.notation, self.settings.coverage
+        if notation is Notation.BYTES:
+            return np.arange(256)
+        seen = np.zeros(self.units.max() + 2, bool)
+        seen[self.units] = True
+        alphabet = np.flatnonzero(seen[:-1])
+        if coverage < 1:
+            is_text = (self.units != GAP) & (self.units != END_OF_WORD)
+            counts = np.bincount(self.units[is_text] & ~CONTINUES, self.weights()[is_text])
+            commonest = np.argsort(-counts, kind="stable")
+            needed = np.searchsorted(np.cumsum(counts[commonest]), coverage * counts.sum()) + 1
+            covered = [*commonest[:needed], END_OF_WORD, ord(" ")]
+            alphabet = alphabet[np.isin(alphabet & ~CONTINUES, covered)]
+        if notation is Notation.SPACE:  # SentencePiece's files cannot hold these two as text
+            alphabet = alphabet[~np.isin(alphabet, [0, ord(SPACE_MARK)])]
+        return alphabet

@@ -1,0 +1,112 @@
+"""How hot loops run: written once in plain Python, compiled by Numba when that pays.
+
+A `@kernel` is an entry point and a `@helper` is something it calls. Neither allocates: the caller
+passes every array, which spares Numba's reference counting and keeps the loops tight.
+"""
+
+import hashlib
+import os
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from pathlib import Path
+from typing import Any, Generic, ParamSpec, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Function = TypeVar("Function", bound=Callable[..., Any])
+Arguments = ParamSpec("Arguments")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# Interpreting a sentence takes milliseconds and a first compilation takes seconds.
+INTERPRET_UP_TO_ITEMS = 4_000
+INTERPRET_UP_TO_SECONDS = 0.25
+
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
+_unregistered_helpers: list[Callable[..., Any]] = []
+_setup_lock = threading.Lock()
+KERNELS: list["Kernel[..., Any]"] = []
+
+
+def record(**fields: str) -> np.dtype[Any]:
+    """An array element with named fields, read as `array[i].field` both compiled and interpreted."""
+    return np.dtype((np.record, np.dtype(list(fields.items()), align=True)))
+
+
+def helper(function: Function) -> Function:
+    _unregistered_helpers.append(function)
+    return function
+
+
+class Kernel(Generic[Arguments, Result]):
+    """A hot loop. The length of its first argument tells how much work a call is."""
+
+    def __init__(self, function: Callable[Arguments, Result]) -> None:
+        self.interpreted = function
+        self.compiled: Callable[Arguments, Result] | None = None
+        self._interpreted_seconds = 0.0
+        KERNELS.append(self)
+
+    def __call__(self, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        if self.compiled is not None:
+            return self.compiled(*args, **kwargs)
+        work: Any = args[0]
+        if len(work) > INTERPRET_UP_TO_ITEMS or self._interpreted_seconds > INTERPRET_UP_TO_SECONDS:
+            return self.compile()(*args, **kwargs)
+        started = time.perf_counter()
+        with np.errstate(over="ignore"):  # hashes wrap around on purpose
+            result = self.interpreted(*args, **kwargs)
+        self._interpreted_seconds += time.perf_counter() - started
+        return result
+
+    def compile(self) -> Callable[Arguments, Result]:
+        import numba.extending
+
+        config: Any = numba.config
+        with _setup_lock:
+            while _unregistered_helpers:
+                numba.extending.register_jitable(forceinline=True, **_OPTIONS)(_unregistered_helpers.pop())
+            if self.compiled is None:
+                # Numba reads this setting while it wraps the function; other code keeps its own.
+                previous, config.CACHE_DIR = config.CACHE_DIR, str(cache_folder())
+                self.compiled = numba.njit(cache=True, nogil=True, **_OPTIONS)(self.interpreted)
+                config.CACHE_DIR = previous
+        return self.compiled
+
+
+kernel = Kernel
+
+
+@cache
+def cache_folder() -> Path:
+    """Where compiled code is kept, named after the source so that no kernel keeps a stale helper."""
+    sources = (path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
+    compiled = b"".join(source for source in sources if b"@kernel" in source or b"@helper" in source)
+    digest = hashlib.sha256(compiled + os.environ.get("NUMBA_BOUNDSCHECK", "").encode()).hexdigest()
+    try:
+        root = os.environ.get("NUMBA_CACHE_DIR") or Path.home() / ".cache"
+        folder = Path(root, "tokenizer-explorer", digest[:16])
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except (OSError, RuntimeError):  # a read-only host, or no home folder: compile on each start
+        return Path(tempfile.mkdtemp(prefix="tokenizer-explorer-"))
+    return folder
+
+
+def in_parallel(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    """`map` over threads. Kernels release the GIL; Numba's own `parallel` is unsafe across sessions."""
+    items = list(items)
+    if len(items) < 2:
+        return [function(item) for item in items]
+    with ThreadPoolExecutor(min(len(items), os.cpu_count() or 1, 4)) as pool:
+        return list(pool.map(function, items))
+
+
+def blocks(total: int, size: int) -> list[slice]:
+    return [slice(start, min(start + size, total)) for start in range(0, max(total, 1), size)]

@@ -1,0 +1,44 @@
+"""The three ways to score a pair of neighbours. This is all that separates BPE from WordPiece in training."""
+
+import math
+
+from explorer.engine.kernels import helper
+
+FREQUENCY, RATIO, LIKELIHOOD = range(3)  # in the order of settings.RULES
+GAIN_TOLERANCE = 1e-9
+
+
+@helper
+def ratio(count: int, left_count: int, right_count: int) -> float:
+    return count / (float(left_count) * float(right_count))
+
+
+@helper
+def likelihood_gain(merges: int, left_count: int, right_count: int, total: int, same_symbol: bool) -> float:
+    """The exact change in Σ count(x) · log(count(x) / total) when a pair merges `merges` times."""
+    if same_symbol:
+        lost = _drop(left_count, 2 * merges)
+    else:
+        lost = _drop(left_count, merges) + _drop(right_count, merges)
+    return merges * math.log(merges) - lost + _drop(total, merges)
+
+
+@helper
+def _drop(count: int, by: int) -> float:
+    """How far x · log x falls when x goes from `count` down by `by`, without subtracting large numbers."""
+    rest = count - by
+    return by * math.log(count) - (rest * math.log1p(-by / count) if rest > 0 else 0.0)
+
+
+@helper
+def tied(rule: int, score: float, other: float) -> bool:
+    """Gains carry rounding error, so near ones tie; counts and ratios compare exactly."""
+    if rule == LIKELIHOOD:
+        return abs(score - other) <= GAIN_TOLERANCE * max(abs(score), abs(other), 1e-3)
+    return score == other
+
+
+@helper
+def beats(rule: int, score: float, position: int, other_score: float, other_position: int) -> bool:
+    """The higher score wins, and a tie goes to the pair that occurs first."""
+    return position < other_position if tied(rule, score, other_score) else score > other_score

@@ -1,0 +1,112 @@
+"""A finished BPE or WordPiece run: the tokenizer, and any step of its training on request."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from explorer.engine.alphabet import SpelledCorpus
+from explorer.engine.errors import require_number
+from explorer.engine.kernels import Array
+from explorer.engine.merging.bpe import BPETokenizer
+from explorer.engine.merging.pairs import index_pairs
+from explorer.engine.merging.table import PairTable, tabulate
+from explorer.engine.merging.trainer import NEVER, learn_merges
+from explorer.engine.merging.wordpiece import WordPieceTokenizer
+
+
+class Merge(NamedTuple):
+    left: str
+    right: str
+    count: int  # type: ignore[assignment]  # hides tuple.count
+    left_count: int
+    right_count: int
+    score: float
+
+
+class MergeRun:
+    """Step k is the state after k merges. Merge k, counting from 1, makes the id `base_size + k - 1`."""
+
+    def __init__(self, corpus: SpelledCorpus, vocab_size: int, progress: Callable[[float], None]) -> None:
+        self.corpus = corpus
+        self.settings = corpus.settings
+        self.leaders, self.lengths, self.joined_at = learn_merges(corpus, vocab_size, progress)
+        self.steps = len(self.leaders)
+        self.base_size = len(corpus.vocabulary)
+
+        winners = self.leaders[:, 0]
+        self._merge_ids = np.column_stack(
+            [winners["left"], winners["right"], self.base_size + np.arange(self.steps)]
+        )
+        pieces, join = list(corpus.vocabulary.pieces), self.settings.notation.join
+        for left, right in zip(winners["left"].tolist(), winners["right"].tolist(), strict=True):
+            pieces.append(join(pieces[left], pieces[right]))
+        self.vocabulary = corpus.vocabulary.with_pieces(pieces)
+        self.tokenizer = self.tokenizer_at(self.steps)
+        self.tokenizer.settings = self.settings
+        self.stop_reason = self._why_it_stopped() if len(pieces) < vocab_size else None
+
+    @cached_property
+    def merges(self) -> list[Merge]:
+        return self._spelled(self.leaders[:, 0])
+
+    def rivals(self, step: int) -> list[Merge]:
+        """The best few pairs at `step`, starting with the one that is merged next."""
+        require_number("The step", step, 0, self.steps - 1)
+        return self._spelled(self.leaders[step][self.leaders[step]["count"] > 0])
+
+    def table(self, step: int) -> PairTable:
+        """Every pair that could be merged at `step`."""
+        index = index_pairs(self.corpus, *self.tokens_at(step), len(self.vocabulary))
+        return tabulate(index, str(self.settings.rule), int(self.settings.min_pair_count))
+
+    def tokens_at(self, step: int) -> tuple[Array, Array]:
+        """The distinct words at `step`: the cell where each token or gap starts, and its id."""
+        require_number("The step", step, 0, self.steps)
+        return self.tokens_in(slice(None), step)
+
+    def tokens_in(self, cells: Array | slice, step: Array | int) -> tuple[Array, Array]:
+        """The same for some cells, each at its own step. Starts count along `cells`.
+
+        A token starts at each boundary that outlives the step. The last merge inside it is the one that
+        made it.
+        """
+        joined_at = self.joined_at[cells]
+        joined = joined_at <= step
+        starts = np.flatnonzero(~joined).astype(np.int32)
+        made_at = np.maximum.reduceat(joined_at * joined, starts)
+        ids = np.where(made_at > 0, self.base_size + made_at - 1, self.corpus.symbols[cells][starts])
+        return starts, ids.astype(np.int32)
+
+    def tokenizer_at(self, step: int) -> BPETokenizer | WordPieceTokenizer:
+        """The tokenizer that training would have given had it stopped at `step`."""
+        replaying = self.replayer_at(step)
+        if self.settings.algorithm == "bpe":
+            return replaying
+        return WordPieceTokenizer(replaying.vocabulary, replaying.splitter)
+
+    def replayer_at(self, step: int) -> BPETokenizer:
+        """A tokenizer that replays the first `step` merges, whichever rule chose them."""
+        require_number("The step", step, 0, self.steps)
+        vocabulary = self.vocabulary
+        if step < self.steps:
+            vocabulary = vocabulary.with_pieces(vocabulary.pieces[: self.base_size + step])
+        return BPETokenizer(vocabulary, self.settings.splitter, self._merge_ids[:step])
+
+    def _spelled(self, candidates: Array) -> list[Merge]:
+        pieces = self.vocabulary.pieces
+        return [Merge(pieces[left], pieces[right], *rest) for left, right, *rest in candidates.tolist()]
+
+    def _why_it_stopped(self) -> str:
+        tokens = np.count_nonzero(self.joined_at == NEVER) - len(self.corpus.gaps)
+        if tokens == len(self.corpus.words):
+            cause = "every word is a single token, so no pair is left to merge"
+        elif self.settings.min_pair_count > 1:
+            cause = f"no pair that may merge still occurs {self.settings.min_pair_count:,} times"
+        else:
+            cause = (
+                f"each pair that is left would make a piece longer than {self.settings.max_piece_length} "
+                "symbols, spell a reserved token, or hold a character outside the alphabet"
+            )
+        return f"Training stopped at {len(self.vocabulary):,} tokens: {cause}."

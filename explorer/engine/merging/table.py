@@ -1,0 +1,71 @@
+"""Every candidate pair at one step, scored under all three rules."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from explorer.engine.kernels import Array, kernel
+from explorer.engine.merging.pairs import PairIndex, is_allowed, score_pair
+from explorer.engine.merging.rules import tied
+from explorer.engine.merging.trainer import CANDIDATE, describe
+from explorer.engine.settings import RULES
+
+
+class PairTable(NamedTuple):
+    pairs: Array  # of CANDIDATE, in order of first occurrence
+    scores: dict[str, Array]  # by rule
+    ranks: dict[str, Array]  # by rule, from 1; rank 1 is the pair that the rule would merge
+    total: int  # the tokens in the corpus
+
+    def order(self, rule: str) -> Array:
+        """Row numbers, best first."""
+        return np.argsort(self.ranks[rule])
+
+    def winners(self, rule: str) -> Array:
+        """The rows that tie for the best score, the one that is merged first."""
+        order, scores = self.order(rule), self.scores[rule]
+        count = 0
+        while count < len(order) and tied(RULES.index(rule), scores[order[0]], scores[order[count]]):
+            count += 1
+        return order[:count]
+
+
+def tabulate(index: PairIndex, rule: str, min_count: int) -> PairTable:
+    size = int(index.totals["pairs"][0])
+    pairs, scores = np.empty(size, CANDIDATE), np.empty((len(RULES), size))
+    rows = _score_all(pairs, scores, index, min_count)
+    pairs, by_rule = pairs[:rows], dict(zip(RULES, scores[:, :rows], strict=True))
+    pairs["score"] = by_rule[rule]
+    ranks = {name: _rank(by_rule[name], code) for code, name in enumerate(RULES)}
+    return PairTable(pairs, by_rule, ranks, int(index.totals["tokens"][0]))
+
+
+@kernel
+def _score_all(pairs: Array, scores: Array, index: PairIndex, min_count: int) -> int:
+    rows = 0
+    for id in range(len(pairs)):
+        if index.pairs[id].count >= min_count and is_allowed(index, id):
+            describe(index, id, 0.0, pairs[rows])
+            for rule in range(len(scores)):
+                scores[rule, rows] = score_pair(index, id, rule)
+            rows += 1
+    return rows
+
+
+def _rank(scores: Array, rule: int) -> Array:
+    order = np.argsort(-scores)
+    levels = np.empty(len(scores), np.int64)
+    _number_levels(scores[order], rule, levels)
+    ranks = np.empty(len(scores), np.int64)
+    ranks[np.sort(levels << 32 | order) & 0xFFFFFFFF] = np.arange(1, len(scores) + 1)
+    return ranks
+
+
+@kernel
+def _number_levels(descending: Array, rule: int, levels: Array) -> None:
+    """Scores that tie get the same level."""
+    level = 0
+    for row in range(len(descending)):
+        if not tied(rule, descending[level], descending[row]):
+            level = row
+        levels[row] = level

@@ -1,0 +1,133 @@
+"""Everything that decides what training makes, checked in one place."""
+
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+import regex
+
+from explorer.engine.errors import ExplorerError, require_choice, require_number
+from explorer.engine.limits import LIMITS
+from explorer.engine.text.presets import PRESETS, Splitter, presets_for
+from explorer.engine.text.units import Notation
+
+ALGORITHMS = {"bpe": "BPE", "wordpiece": "WordPiece", "unigram": "Unigram"}
+RULES = ("frequency", "ratio", "likelihood")
+
+# Without a cap, one very long word grows a piece a symbol at a time, in quadratic memory.
+LONGEST_MERGED_PIECE = 256
+LONGEST_UNIGRAM_PIECE = 64
+MOST_EM_PASSES = 20
+TOKEN_COST = 100.0  # on running text; pruning by likelihood alone needs 1 to 3% more tokens
+MOST_SPECIAL_TOKENS = 300
+
+
+@dataclass(frozen=True)
+class Settings:
+    """`None` means the default, which `resolve` works out from the algorithm and the preset."""
+
+    algorithm: str
+    vocab_size: int | None = None  # every id, special and byte tokens included
+    preset: str | None = None
+    rule: str | None = None
+    normalization: str | None = None
+    lowercase: bool = False
+    strip_accents: bool = False
+    split_digits: bool = False
+    coverage: float = 1.0  # the share of the corpus's characters that the alphabet must cover
+    byte_fallback: bool | None = None
+    min_pair_count: int = 1
+    max_piece_length: int | None = None  # in base symbols
+    special_tokens: tuple[str, ...] = ()
+    seed_size: int | None = None  # Unigram's starting vocabulary; by default it follows vocab_size
+    prune_share: float = 0.2
+    em_passes: int = 2
+    token_cost: float | None = None  # nats added to a piece's loss for each token that it saves
+
+    @classmethod
+    def from_options(cls, algorithm: str, **options: Any) -> "Settings":
+        known = [field.name for field in fields(cls)][1:]
+        for name in options:
+            require_choice("option", name, known)
+        return cls(algorithm, **options)
+
+    @property
+    def splitter(self) -> Splitter:
+        return Splitter(
+            str(self.preset), self.normalization, self.lowercase, self.strip_accents, self.split_digits
+        )
+
+    @property
+    def notation(self) -> Notation:
+        return PRESETS[str(self.preset)].notations[self.algorithm]
+
+    @property
+    def unknown_token(self) -> str | None:
+        if self.notation is Notation.BYTES:
+            return None
+        return "[UNK]" if self.algorithm == "wordpiece" else "<unk>"
+
+    def resolve(self, *, table: bool = False) -> "Settings":
+        """Fill in the defaults and check every value. `table`: the corpus is a word-count table."""
+        require_choice("algorithm", self.algorithm, list(ALGORITHMS))
+        wordpiece, unigram = self.algorithm == "wordpiece", self.algorithm == "unigram"
+        preset = self.preset or ("textbook" if table else "bert" if wordpiece else "sentencepiece")
+        require_choice(f"{ALGORITHMS[self.algorithm]} preset", preset, presets_for(self.algorithm))
+        if not isinstance(self.special_tokens, list | tuple):
+            raise ExplorerError("special_tokens must be a list of strings.")
+        longest = 16 if unigram else LONGEST_MERGED_PIECE
+        resolved = replace(
+            self,
+            preset=preset,
+            rule=self.rule or ("ratio" if wordpiece else None if unigram else "frequency"),
+            byte_fallback=PRESETS[preset].byte_fallback if self.byte_fallback is None else self.byte_fallback,
+            max_piece_length=longest if self.max_piece_length is None else self.max_piece_length,
+            special_tokens=tuple(self.special_tokens),
+            token_cost=(0.0 if table else TOKEN_COST) if self.token_cost is None else self.token_cost,
+        )
+        resolved._check_ranges()
+        resolved._check_combination()
+        resolved._check_special_tokens()
+        specials = dict.fromkeys(t for t in resolved.special_tokens if t != resolved.unknown_token)
+        return replace(resolved, special_tokens=tuple(specials))
+
+    def _check_ranges(self) -> None:
+        longest = LONGEST_UNIGRAM_PIECE if self.algorithm == "unigram" else LONGEST_MERGED_PIECE
+        if self.vocab_size is not None:  # the corpus decides the minimum
+            require_number("The vocabulary size", self.vocab_size, None, LIMITS.vocab_size)
+        if self.seed_size is not None:
+            require_number("The seed size", self.seed_size, 1, 2 * LIMITS.vocab_size)
+        require_number("The longest piece", self.max_piece_length, 1, longest)
+        require_number("The minimum pair count", self.min_pair_count, 1, 10**12)
+        require_number("The number of EM passes", self.em_passes, 1, MOST_EM_PASSES)
+        require_number("The share pruned", self.prune_share, 0.02, 0.9, whole=False)
+        require_number("The token cost", self.token_cost, 0, 1_000, whole=False)
+        require_number("Character coverage", self.coverage, 0.5, 1.0, whole=False)
+        if self.normalization is not None:
+            require_choice("normalization", self.normalization, ["NFC", "NFKC"])
+        for name in "lowercase", "strip_accents", "split_digits", "byte_fallback":
+            if not isinstance(getattr(self, name), bool):
+                raise ExplorerError(f"{name} must be True or False.")
+
+    def _check_combination(self) -> None:
+        if self.algorithm == "wordpiece":
+            require_choice("rule", self.rule, list(RULES))
+            if self.byte_fallback:
+                raise ExplorerError("WordPiece has no byte fallback. Turn it off, or use BPE or Unigram.")
+        elif self.rule != ("frequency" if self.algorithm == "bpe" else None):
+            raise ExplorerError("Only WordPiece takes a rule. Leave it out, or train WordPiece.")
+        if self.notation is Notation.BYTES and (self.byte_fallback or self.coverage < 1):
+            raise ExplorerError(
+                f"The {self.preset} preset already has all 256 bytes, so byte fallback and character "
+                "coverage do not apply. Leave them out, or use the sentencepiece preset."
+            )
+
+    def _check_special_tokens(self) -> None:
+        if len(self.special_tokens) > MOST_SPECIAL_TOKENS:
+            raise ExplorerError(f"Give at most {MOST_SPECIAL_TOKENS} special tokens.")
+        for token in self.special_tokens:
+            if not isinstance(token, str) or not regex.fullmatch(r"[^\s\p{C}]{2,100}", token):
+                raise ExplorerError(
+                    f"{token!r} cannot be a special token. Use 2 to 100 visible characters, such as <pad>."
+                )
+            if regex.search(r"^##|</w>|▁|^<0x[0-9A-F]{2}>$", token):
+                raise ExplorerError(f"The special token {token!r} spells a marker. Choose another spelling.")

@@ -1,0 +1,63 @@
+"""The regular expression that cuts text into words, for each preset.
+
+Exported tokenizers carry these same patterns, so they keep to syntax that `regex` and `tokenizers` share.
+"""
+
+TEXTBOOK = r"\S+"
+
+GPT2 = r"'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+"
+
+_LEAD = r"[^\r\n\p{L}\p{N}]?"
+_UPPER = r"[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]"
+_LOWER = r"[\p{Ll}\p{Lm}\p{Lo}\p{M}]"
+_CONTRACTION = r"(?i:'s|'t|'re|'ve|'m|'ll|'d)?"
+GPT4O = "|".join(
+    [
+        f"{_LEAD}{_UPPER}*{_LOWER}+{_CONTRACTION}",
+        f"{_LEAD}{_UPPER}+{_LOWER}*{_CONTRACTION}",
+        r"\p{N}{1,3}",
+        r" ?[^\s\p{L}\p{N}]+[\r\n/]*",
+        r"\s*[\r\n]+",
+        r"\s+(?!\S)",
+        r"\s+",
+    ]
+)
+
+# BERT counts all ASCII symbols as punctuation, and goes by these blocks for ideographs.
+_STANDS_ALONE = (
+    r"\p{P}$+<=>^`|~"
+    "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff"
+    "\U00020000-\U0002a6df\U0002a700-\U0002ceaf\U0002f800-\U0002fa1f"
+)
+BERT = rf"[^\s{_STANDS_ALONE}]+|\S"
+
+# The scripts in modern use, common ones first. A letter of any other script stands alone.
+_SCRIPTS = """
+    Cyrillic Arabic Devanagari Hangul Greek Hebrew Thai Bengali Tamil Telugu Kannada Malayalam Gujarati
+    Gurmukhi Oriya Sinhala Lao Khmer Myanmar Tibetan Georgian Armenian Ethiopic Mongolian Thaana Bopomofo
+    Syriac Nko Cherokee Canadian_Aboriginal Tifinagh Yi Vai Lisu Ol_Chiki Meetei_Mayek Javanese Balinese
+    Sundanese Buginese Batak Cham Tai_Le New_Tai_Lue Tai_Tham Tai_Viet Kayah_Li Lepcha Limbu Saurashtra
+    Syloti_Nagri Tagalog Bamum Chakma Adlam Osage Miao Hanifi_Rohingya Mandaic Samaritan Coptic Glagolitic
+    Runic Ogham Gothic Braille Deseret Shavian Brahmi Cuneiform Egyptian_Hieroglyphs Phoenician Linear_B
+"""
+_MARK = r"\p{M}\p{Inherited}"
+_COMMON = r"[^\P{Common} \r\n\x00▁ー]"  # digits, punctuation and symbols
+
+
+def _run_of(letters: str) -> str:
+    return f"[{letters}][{letters}{_MARK}]*"
+
+
+_OTHER_SCRIPT = "|".join(_run_of(rf"\p{{{name}}}") for name in _SCRIPTS.split())
+_ONE_SCRIPT = "|".join(
+    [
+        _run_of(r"\p{Latin}"),
+        f"{_COMMON}+(?:[{_MARK}]+{_COMMON}*)*",
+        _run_of(r"\p{Han}\p{Hiragana}\p{Katakana}ー"),
+        rf"(?![ \r\n])(?:{_OTHER_SCRIPT})",
+        rf"[^ \r\n\x00▁][{_MARK}]*",
+    ]
+)
+SENTENCEPIECE = rf" ?(?:{_ONE_SCRIPT})|[\s\S]"
+
+DIGIT = r"\p{Nd}"

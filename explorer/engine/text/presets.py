@@ -1,0 +1,106 @@
+"""The five presets, and the splitter that takes text to words under one of them."""
+
+import unicodedata
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from typing import Protocol
+
+import regex
+
+from explorer.engine.text import patterns
+from explorer.engine.text.units import Notation
+
+
+@dataclass(frozen=True)
+class Preset:
+    pattern: str
+    notations: dict[str, Notation]  # by the algorithms that take this preset
+    leading_space: bool = False
+    byte_fallback: bool = False
+
+    @property
+    def byte_level(self) -> bool:
+        return Notation.BYTES in self.notations.values()
+
+
+PRESETS = {
+    "textbook": Preset(
+        patterns.TEXTBOOK,
+        {"bpe": Notation.END_OF_WORD, "wordpiece": Notation.CONTINUATION, "unigram": Notation.PLAIN},
+    ),
+    "sentencepiece": Preset(
+        patterns.SENTENCEPIECE,
+        {"bpe": Notation.SPACE, "unigram": Notation.SPACE},
+        leading_space=True,
+        byte_fallback=True,
+    ),
+    "bert": Preset(patterns.BERT, {"wordpiece": Notation.CONTINUATION}),
+    "gpt2": Preset(patterns.GPT2, {"bpe": Notation.BYTES}),
+    "gpt4o": Preset(patterns.GPT4O, {"bpe": Notation.BYTES}),
+}
+
+
+def presets_for(algorithm: str) -> list[str]:
+    return [name for name, preset in PRESETS.items() if algorithm in preset.notations]
+
+
+class WordSplitter(Protocol):
+    """Text to words: a preset of ours, or the pipeline of a pretrained tokenizer."""
+
+    @property
+    def leading_space(self) -> bool:
+        """Whether the first word is given a space that the text did not have."""
+
+    def normalize(self, text: str) -> str: ...
+
+    def split(self, text: str) -> list[str]:
+        """Normalise the text and cut it into words, which are plain text: spaces, not markers."""
+
+
+@dataclass(frozen=True)
+class Splitter:
+    preset: str
+    normalization: str | None = None  # "NFC" or "NFKC"
+    lowercase: bool = False
+    strip_accents: bool = False
+    split_digits: bool = False
+
+    @property
+    def leading_space(self) -> bool:
+        return PRESETS[self.preset].leading_space
+
+    @property
+    def normalizes(self) -> bool:
+        return bool(self.normalization or self.lowercase or self.strip_accents)
+
+    def normalize(self, text: str) -> str:
+        if self.normalization:
+            text = unicodedata.normalize("NFKC" if self.normalization == "NFKC" else "NFC", text)
+        if self.lowercase:
+            text = text.replace("Σ", "σ").lower()  # per character: no special final sigma
+        if self.strip_accents:
+            text = regex.sub(r"\p{Mn}+", "", unicodedata.normalize("NFD", text))
+        return text
+
+    def prepare(self, text: str) -> str:
+        """The text that is cut into words."""
+        text = self.normalize(text)
+        return " " + text if text and self.leading_space else text
+
+    @property
+    def cut(self) -> Callable[[str], list[str]]:
+        """The function from prepared text to its words."""
+        find_words = _finder(PRESETS[self.preset].pattern)
+        if not self.split_digits:
+            return find_words
+        find_parts = _finder(f"{patterns.DIGIT}|[^{patterns.DIGIT}]+")
+        return lambda text: [part for word in find_words(text) for part in find_parts(word)]
+
+    def split(self, text: str) -> list[str]:
+        return self.cut(self.prepare(text))
+
+
+@cache
+def _finder(pattern: str) -> Callable[[str], list[str]]:
+    return regex.compile(pattern).findall

@@ -1,0 +1,152 @@
+"""What all tokenizers share: text to words, each distinct word through the model, and back to text."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import ClassVar, NamedTuple, Protocol
+
+import numpy as np
+import regex
+
+from explorer.engine.errors import ExplorerError, require_number
+from explorer.engine.kernels import Array
+from explorer.engine.settings import Settings
+from explorer.engine.text.counting import Ragged, index_words
+from explorer.engine.text.presets import Splitter, WordSplitter
+from explorer.engine.text.units import CONTINUES, END_OF_WORD, GAP, Notation, characters, gaps, utf8
+from explorer.engine.vocabulary import Vocabulary
+
+# A model marks each unit with the id of the token that starts there, or with one of these.
+NO_TOKEN = -1
+UNKNOWN = -2
+
+
+class Library(Protocol):
+    """The library behind a pretrained tokenizer, which has the last word on its ids."""
+
+    def encode(self, text: str, *, allow_special: bool = False) -> list[int]: ...
+
+    def decode(self, ids: Sequence[int]) -> str: ...
+
+
+class Segmented(NamedTuple):
+    """The tokens of a list of words."""
+
+    ids: Ragged  # a row for each word
+    widths: Array  # how many UTF-8 bytes of its word each token covers
+
+
+class Tokenizer(ABC):
+    algorithm: ClassVar[str]
+
+    def __init__(self, vocabulary: Vocabulary, splitter: WordSplitter) -> None:
+        self.vocabulary = vocabulary
+        self.splitter = splitter
+        self.settings: Settings | None = None  # how it was trained, if it was trained by this engine
+        self.library: Library | None = None
+        self.fuse_unknowns = vocabulary.notation is Notation.SPACE
+
+    @abstractmethod
+    def mark_tokens(self, units: Array) -> Array:
+        """The model itself: for each unit, the id of the token that starts there, NO_TOKEN or UNKNOWN."""
+
+    @property
+    def vocab_size(self) -> int:
+        return len(self.vocabulary)
+
+    def tokenize(self, text: str, *, allow_special: bool = False) -> list[str]:
+        pieces = self.vocabulary.pieces
+        return [pieces[id] for id in self.encode(text, allow_special=allow_special)]
+
+    def encode(self, text: str, *, allow_special: bool = False) -> list[int]:
+        """Text that spells a special token is plain text, unless `allow_special` is set."""
+        if not isinstance(text, str):
+            raise ExplorerError(f"Only a str can be encoded, not {type(text).__name__}. Decode it first.")
+        if self.library:
+            return self.library.encode(text, allow_special=allow_special)
+        if not allow_special:
+            return self.replay(text).tolist()
+        parts = self.split_specials(text)
+        return [id for part in parts for id in ([part] if isinstance(part, int) else self.encode(part))]
+
+    def split_specials(self, text: str) -> list[str | int]:
+        """The text as stretches of plain text and the ids of the special tokens between them."""
+        vocabulary = self.vocabulary
+        ids = vocabulary.special_ids | {vocabulary.unknown_id}
+        spellings = {vocabulary.pieces[id]: id for id in ids if id is not None and vocabulary.pieces[id]}
+        parts = regex.split(r"(\L<special>)", text, special=spellings) if spellings else [text]
+        return [spellings[part] if index % 2 else part for index, part in enumerate(parts) if part]
+
+    def replay(self, text: str) -> Array:
+        """The ids by this engine's own model, even for a pretrained tokenizer."""
+        words, chunks, sequence = index_words(text, self.splitter)
+        by_word = self.segment(words).ids.take(chunks.values)
+        return self.join_words(Ragged(by_word.values, chunks.totals(by_word.sizes)).take(sequence).values)
+
+    def join_words(self, ids: Array) -> Array:
+        """SentencePiece encodes a text whole, so it fuses unknowns even where our words end."""
+        vocabulary = self.vocabulary
+        whole_text = isinstance(self.splitter, Splitter) and vocabulary.notation is Notation.SPACE
+        if whole_text and not vocabulary.byte_fallback:
+            return ids[~_follows_itself(ids == vocabulary.unknown_id)]
+        return ids
+
+    def segment(self, words: Sequence[str]) -> Segmented:
+        """Encode words that are already split."""
+        units = self.vocabulary.notation.lay_out(words)
+        return self.collect_tokens(units, self.mark_tokens(units))
+
+    def collect_tokens(self, units: Array, marks: Array) -> Segmented:
+        """Read a model's marks, turning what it does not know into bytes or the unknown token."""
+        vocabulary = self.vocabulary
+        if self.fuse_unknowns and not vocabulary.byte_fallback:
+            marks = np.where(_follows_itself(marks == UNKNOWN), NO_TOKEN, marks)
+        starts = np.flatnonzero(marks != NO_TOKEN)
+        ids, unit_widths = marks[starts], _widths(units, vocabulary.notation)
+        widths = np.add.reduceat(unit_widths, starts, dtype=np.int32) if len(starts) else starts
+        unknown = ids == UNKNOWN
+        if vocabulary.byte_fallback and unknown.any():
+            data = np.frombuffer(utf8(characters(units[starts[unknown]])), np.uint8)
+            repeats = np.where(unknown, widths, 1)
+            starts, ids, widths = (np.repeat(array, repeats) for array in (starts, ids, widths // repeats))
+            ids[ids == UNKNOWN] = np.array(vocabulary.byte_ids)[data]
+        elif vocabulary.unknown_id is not None:
+            ids[unknown] = vocabulary.unknown_id
+        elif unknown.any():  # a pretrained model with no unknown token drops what it cannot spell
+            starts, ids, widths = starts[~unknown], ids[~unknown], widths[~unknown]
+        return Segmented(Ragged(ids, np.diff(np.searchsorted(starts, gaps(units)))), widths)
+
+    def decode(self, ids: Iterable[int]) -> str:
+        ids = list(ids)
+        for id in set(ids):
+            require_number("An id", id, 0, self.vocab_size - 1)
+        if self.library:
+            return self.library.decode(ids)
+        restored = {id: self.vocabulary.restore(id) for id in set(ids)}
+        data = b"".join(map(restored.__getitem__, ids))
+        if self.vocabulary.notation is Notation.END_OF_WORD:
+            data = data.removesuffix(b" ")
+        elif self.vocabulary.notation is Notation.CONTINUATION or self.splitter.leading_space:
+            data = data.removeprefix(b" ")
+        try:
+            return data.decode("utf-8", "surrogatepass")
+        except UnicodeDecodeError:  # the ids stop in the middle of a character
+            return data.decode("utf-8", "replace")
+
+    def save(self, path: str | Path) -> None:
+        """Write tokenizer.json, or the format that the file's name asks for."""
+        from explorer.engine.formats import save  # the formats build on the tokenizers
+
+        save(self, path)
+
+
+def _follows_itself(flags: Array) -> Array:
+    return flags & np.concatenate([[False], flags[:-1]])[: len(flags)]
+
+
+def _widths(units: Array, notation: Notation) -> Array:
+    widths = ((units != GAP) & (units != END_OF_WORD)).astype(np.uint8)
+    if notation is not Notation.BYTES:
+        points = units & ~CONTINUES
+        widths *= np.uint8(1) + (points >= 0x80) + (points >= 0x800) + (points >= 0x10000)
+    return widths

@@ -1,0 +1,1 @@
+"""Unigram: seeds, EM and pruning, all on one lattice of the ways to split a word."""

@@ -1,0 +1,171 @@
+"""The lattice as flat arrays, and the two passes over it: Viterbi and forward-backward.
+
+One word on screen and a whole corpus in training go through the same code. A position is the boundary before
+a unit, an edge is a piece that starts there, and a gap, which has no edges, lies between two words.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from explorer.engine.hashing import ABSENT
+from explorer.engine.kernels import Array, blocks, in_parallel, kernel
+from explorer.engine.text.units import GAP
+from explorer.engine.trie import ROOT, Trie, child
+
+_BLOCK_UNITS = 1 << 16
+
+
+class Edges(NamedTuple):
+    first: Array  # the edges from position p are first[p] up to first[p + 1], shortest first
+    piece: Array
+    length: Array
+
+    def starts(self) -> Array:
+        return np.repeat(np.arange(len(self.first) - 1), np.diff(self.first))
+
+
+class Best(NamedTuple):
+    """Viterbi's table."""
+
+    score: Array  # of the best path from the start of the word to each position
+    last: Array  # the last edge of that path
+    chosen: Array  # the edge of the best full path that starts at each position, or ABSENT
+
+
+class Flow(NamedTuple):
+    """The distribution over all paths."""
+
+    rest: Array  # the log of the summed probability of every way from each position to the word's end
+    share: Array  # of the paths through an edge's start, the share that takes the edge
+    reach: Array  # the expected number of paths through each position
+    counts: Array  # the expected count of each piece
+
+
+def find_edges(units: Array, trie: Trie, unknown: int, longest: int) -> Edges:
+    """Every piece at every position. A character that is no piece gets an edge for `unknown`."""
+
+    def search(block: slice) -> Edges:
+        size = block.stop - block.start
+        found = Edges(*(np.empty(n, np.int32) for n in (size, size * longest, size * longest)))
+        count = _find_edges(units[block.start :], trie, unknown, found)
+        return Edges(found.first, found.piece[:count].copy(), found.length[:count].copy())
+
+    parts = in_parallel(search, blocks(len(units), max(_BLOCK_UNITS * 16 // max(longest, 16), 1)))
+    degrees, pieces, lengths = (np.concatenate(arrays) for arrays in zip(*parts, strict=True))
+    first = np.zeros(len(units) + 1, np.int32)
+    np.cumsum(degrees, out=first[1:])
+    return Edges(first, pieces, lengths)
+
+
+@kernel
+def _find_edges(units: Array, trie: Trie, unknown: int, found: Edges) -> int:
+    """Leaves the number of edges from each position in `found.first`."""
+    count = 0
+    for start in range(len(found.first)):
+        before = count
+        node, length = child(trie, ROOT, units[start]), 1
+        if units[start] != GAP and (node == ABSENT or trie.piece_at[node] == ABSENT):
+            found.piece[count], found.length[count] = unknown, 1
+            count += 1
+        while node != ABSENT:
+            if trie.piece_at[node] != ABSENT:
+                found.piece[count], found.length[count] = trie.piece_at[node], length
+                count += 1
+            node, length = child(trie, node, units[start + length]), length + 1
+        found.first[start] = count - before
+    return count
+
+
+def keep_pieces(edges: Edges, new_ids: Array) -> Edges:
+    """Renumber the pieces in place, dropping the edges of those whose new id is ABSENT."""
+    count = _keep_pieces(edges.first, edges, new_ids.astype(np.int32))
+    return Edges(edges.first, edges.piece[:count], edges.length[:count])
+
+
+@kernel
+def _keep_pieces(first: Array, edges: Edges, new_ids: Array) -> int:
+    count = start = 0
+    for position in range(1, len(first)):
+        for edge in range(start, first[position]):
+            edges.piece[count], edges.length[count] = new_ids[edges.piece[edge]], edges.length[edge]
+            count += edges.piece[count] != ABSENT
+        start, first[position] = first[position], count
+    return count
+
+
+def viterbi(edges: Edges, scores: Array) -> Best:
+    size = len(edges.first) - 1
+    best = Best(
+        np.full(size + 1, -np.inf), np.full(size + 1, ABSENT, np.int32), np.full(size, ABSENT, np.int32)
+    )
+    _viterbi(edges.first, edges, scores, best)
+    return best
+
+
+@kernel
+def _viterbi(first: Array, edges: Edges, scores: Array, best: Best) -> None:
+    for start in range(len(first) - 1):
+        if first[start] == first[start + 1]:
+            best.score[start + 1] = 0.0
+        for edge in range(first[start], first[start + 1]):
+            end, score = start + edges.length[edge], best.score[start] + scores[edges.piece[edge]]
+            if score > best.score[end]:  # on a tie the earlier start stays: the longest last piece wins
+                best.score[end], best.last[end] = score, edge
+    position = len(first) - 1
+    while position > 0:
+        edge = best.last[position]
+        position -= 1 if edge == ABSENT else edges.length[edge]
+        best.chosen[position] = edge
+
+
+def new_flow(edges: Edges) -> Flow:
+    size = len(edges.first)
+    return Flow(np.empty(size), np.empty(len(edges.piece)), np.empty(size), np.empty(0))
+
+
+def forward_backward(edges: Edges, scores: Array, word_counts: Array, reuse: Flow | None = None) -> Flow:
+    """Weigh every path by exp(its score). `reuse` lends its arrays, which saves time in training."""
+    flow = (reuse or new_flow(edges))._replace(counts=np.zeros(len(scores)))
+    _backward(edges.first, edges, scores, flow)
+    _forward(edges.first, edges, word_counts, flow)
+    return flow
+
+
+@kernel
+def _backward(first: Array, edges: Edges, scores: Array, flow: Flow) -> None:
+    """In logs, so that a long word cannot underflow."""
+    rest, share = flow.rest, flow.share
+    for start in range(len(first) - 2, -1, -1):
+        low, high = first[start], first[start + 1]
+        top = 0.0 if low == high else -math.inf
+        for edge in range(low, high):
+            share[edge] = scores[edges.piece[edge]] + rest[start + edges.length[edge]]
+            top = max(top, share[edge])
+        if high - low > 1:
+            total = 0.0
+            for edge in range(low, high):
+                share[edge] = math.exp(share[edge] - top)
+                total += share[edge]
+            for edge in range(low, high):
+                share[edge] /= total
+            top += math.log(total)
+        elif high > low:
+            share[low] = 1.0
+        rest[start] = top
+
+
+@kernel
+def _forward(first: Array, edges: Edges, word_counts: Array, flow: Flow) -> None:
+    """Pour each word's count in at its start, and let the shares divide it among the edges."""
+    reach, word = flow.reach, 0
+    reach[:] = 0.0
+    for start in range(len(first) - 2):
+        if first[start] == first[start + 1]:
+            reach[start + 1] = word_counts[word]
+            word += 1
+        for edge in range(first[start], first[start + 1]):
+            used = reach[start] * flow.share[edge]
+            reach[start + edges.length[edge]] += used
+            flow.counts[edges.piece[edge]] += used

@@ -1,0 +1,48 @@
+"""What the corpus would lose if a piece were removed.
+
+The exact answer needs a pass over the corpus for each piece. The estimate assumes instead that every use
+of the piece turns into the best split of the piece itself, and that no probability changes.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from explorer.engine.hashing import ABSENT
+from explorer.engine.kernels import Array
+from explorer.engine.text.counting import Ragged
+from explorer.engine.text.units import gaps
+from explorer.engine.trie import Trie
+from explorer.engine.unigram.edges import find_edges, keep_pieces, viterbi
+
+
+class Losses(NamedTuple):
+    splits: Ragged  # the best way to write each piece without itself; a character stays as it is
+    likelihood: Array  # nats of log-likelihood lost
+    tokens: Array  # tokens added to the corpus
+
+
+class InnerLattice:
+    """The ways to split each piece into shorter ones."""
+
+    def __init__(self, pieces: Array, trie: Trie, longest: int) -> None:
+        self._bounds = gaps(pieces)
+        count = len(self._bounds) - 1
+        edges = find_edges(pieces, trie, count, longest)
+        whole = edges.first[self._bounds[:-1] + 2] - 1  # the longest edge from a piece's first position
+        edges.piece[whole[edges.length[whole] > 1]] = count
+        self._edges = keep_pieces(edges, np.append(np.arange(count), ABSENT))
+        self._rows = np.arange(count)
+
+    def keep(self, new_ids: Array) -> None:
+        self._edges = keep_pieces(self._edges, new_ids)
+        self._rows = self._rows[new_ids[: len(self._rows)] != ABSENT]
+
+    def estimate_losses(self, counts: Array, scores: Array) -> Losses:
+        """`counts`: how often each piece is expected, pseudo-count included."""
+        chosen = viterbi(self._edges, scores).chosen
+        starts = np.flatnonzero(chosen != ABSENT)
+        sizes = np.diff(np.searchsorted(starts, self._bounds))
+        splits = Ragged(self._edges.piece[chosen[starts]], sizes).take(self._rows)
+        split_scores = np.add.reduceat(scores[splits.values], np.cumsum(splits.sizes) - splits.sizes)
+        return Losses(splits, counts * (scores - split_scores), counts * (splits.sizes - 1))

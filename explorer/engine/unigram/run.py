@@ -1,0 +1,61 @@
+"""A finished Unigram run: the tokenizer, and the record of each round."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from explorer.engine.alphabet import SpelledCorpus
+from explorer.engine.errors import ExplorerError
+from explorer.engine.kernels import Array
+from explorer.engine.text.counting import Ragged, ranges
+from explorer.engine.unigram.seeds import find_seeds
+from explorer.engine.unigram.tokenizer import UnigramTokenizer
+from explorer.engine.unigram.trainer import prune_to_size
+
+SEEDS_PER_PIECE = 5  # more is slower, and no better on held-out text
+FEWEST_SEEDS = 2_000
+
+
+class UnigramRun:
+    def __init__(self, corpus: SpelledCorpus, vocab_size: int, progress: Callable[[float], None]) -> None:
+        self.corpus = corpus
+        self.settings = settings = corpus.settings
+        characters, target = len(corpus.alphabet), vocab_size - corpus.first_symbol
+        if not characters:
+            raise ExplorerError("The corpus has no character that a piece can hold. Use other text.")
+        seed_size = settings.seed_size or characters + max(
+            SEEDS_PER_PIECE * (target - characters), FEWEST_SEEDS
+        )
+        progress(0.05)
+        self.seeds = find_seeds(corpus, max(seed_size - characters, 0))
+        progress(0.2)
+        self.rounds = list(prune_to_size(corpus, self.seeds, target, progress))
+
+        last = self.rounds[-1]
+        likeliest = np.argsort(-last.scores, kind="stable")
+        self.tokenizer = self.tokenizer_of(last.seeds[likeliest], last.scores[likeliest])
+        self.tokenizer.settings = settings
+        self.stop_reason = None
+        if len(last.seeds) < target:
+            cause = "the corpus has no more substrings worth a piece"
+            if len(last.seeds) >= seed_size:
+                cause = "the seed size is below the vocabulary size"
+            self.stop_reason = f"Training stopped at {self.tokenizer.vocab_size:,} tokens: {cause}."
+
+    def spell(self, seeds: Array) -> list[str]:
+        """The pieces that these seeds are."""
+        chosen, spell = self.seeds.take(seeds), self.settings.notation.spell
+        return [
+            spell(units)
+            for units in Ragged(
+                self.corpus.units[ranges(chosen.starts, chosen.lengths)], chosen.lengths
+            ).rows()
+        ]
+
+    def tokenizer_of(self, seeds: Array, scores: Array) -> UnigramTokenizer:
+        """A tokenizer over some seeds, such as those of one round, after the special and byte tokens."""
+        reserved = self.corpus.vocabulary.pieces[: self.corpus.first_symbol]
+        vocabulary = self.corpus.vocabulary.with_pieces(reserved + self.spell(seeds))
+        return UnigramTokenizer(
+            vocabulary, self.settings.splitter, np.append(np.zeros(len(reserved)), scores)
+        )

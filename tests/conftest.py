@@ -1,0 +1,31 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from explorer.engine import Corpus
+from explorer.engine.kernels import KERNELS
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def compiled_kernels():
+    """Small inputs would otherwise be interpreted, and the tests are about the code that real corpora run."""
+    for kernel in KERNELS:
+        kernel.compile()
+
+
+@pytest.fixture(scope="session")
+def unavailable():
+    """Call with a reason when a browser, the Hub or a peer is missing: a skip, but a failure in CI."""
+    return pytest.fail if os.environ.get("CI") else pytest.skip
+
+
+@pytest.fixture(scope="session")
+def prose():
+    return Corpus.from_files(Path(__file__).parents[1] / "sample_models/texts/prose.txt")
