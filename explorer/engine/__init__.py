@@ -1,6 +1,7 @@
 """BPE, WordPiece and Unigram: training that records every step, and tokenizers that explain themselves."""
 
 from explorer.engine.errors import ExplorerError
+from explorer.engine.formats import load
 from explorer.engine.merging.bpe import BPETokenizer
 from explorer.engine.merging.run import MergeRun
 from explorer.engine.merging.wordpiece import WordPieceTokenizer
@@ -24,5 +25,6 @@ __all__ = [
     "UnigramRun",
     "UnigramTokenizer",
     "WordPieceTokenizer",
+    "load",
     "train",
 ]

@@ -44,6 +44,7 @@ class Tokenizer(ABC):
         self.splitter = splitter
         self.settings: Settings | None = None  # how it was trained, if it was trained by this engine
         self.library: Library | None = None
+        self.note: str | None = None  # one line on what its library hides or does differently
         self.fuse_unknowns = vocabulary.notation is Notation.SPACE
 
     @abstractmethod
@@ -82,6 +83,10 @@ class Tokenizer(ABC):
         words, chunks, sequence = index_words(text, self.splitter)
         by_word = self.segment(words).ids.take(chunks.values)
         return self.join_words(Ragged(by_word.values, chunks.totals(by_word.sizes)).take(sequence).values)
+
+    def explains(self, text: str) -> bool:
+        """Whether the replay, and so every trace and lattice, arrives at the ids that `encode` gives."""
+        return not self.library or self.replay(text).tolist() == self.encode(text)
 
     def join_words(self, ids: Array) -> Array:
         """SentencePiece encodes a text whole, so it fuses unknowns even where our words end."""

@@ -61,3 +61,4 @@ _ONE_SCRIPT = "|".join(
 SENTENCEPIECE = rf" ?(?:{_ONE_SCRIPT})|[\s\S]"
 
 DIGIT = r"\p{Nd}"
+DIGIT_OR_REST = f"{DIGIT}|[^{DIGIT}]+"

@@ -94,7 +94,7 @@ class Splitter:
         find_words = _finder(PRESETS[self.preset].pattern)
         if not self.split_digits:
             return find_words
-        find_parts = _finder(f"{patterns.DIGIT}|[^{patterns.DIGIT}]+")
+        find_parts = _finder(patterns.DIGIT_OR_REST)
         return lambda text: [part for word in find_words(text) for part in find_parts(word)]
 
     def split(self, text: str) -> list[str]:

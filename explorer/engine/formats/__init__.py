@@ -1,0 +1,29 @@
+"""Model files in and out. Each library is imported only when a file needs it."""
+
+from explorer.engine.formats.commands import reproduce_command, sentencepiece_command
+from explorer.engine.formats.exporting import ExportFormat, exports, save
+from explorer.engine.formats.hub import HUB_MODELS, open_hub
+from explorer.engine.formats.loading import load
+from explorer.engine.formats.opening import open_model
+from explorer.engine.formats.reference import train_sentencepiece
+from explorer.engine.formats.sentencepiece_library import SentencePieceLibrary
+from explorer.engine.formats.tokenizers_library import TokenizersLibrary
+from explorer.engine.formats.verification import Difference, Verification, verify
+
+__all__ = [
+    "HUB_MODELS",
+    "Difference",
+    "ExportFormat",
+    "SentencePieceLibrary",
+    "TokenizersLibrary",
+    "Verification",
+    "exports",
+    "load",
+    "open_hub",
+    "open_model",
+    "reproduce_command",
+    "save",
+    "sentencepiece_command",
+    "train_sentencepiece",
+    "verify",
+]

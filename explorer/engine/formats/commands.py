@@ -1,0 +1,55 @@
+"""Shell commands that train the same model again."""
+
+import shlex
+from collections.abc import Iterable
+from dataclasses import asdict
+from typing import Any
+
+from explorer.engine.formats.reference import trainer_options
+from explorer.engine.settings import Settings
+
+
+def flag_for(option: str) -> str:
+    return "--" + option.replace("_", "-")
+
+
+def reproduce_command(settings: Settings, file_names: Iterable[str], **reading: str | None) -> str:
+    """`tokenizer-explorer train` for a run's settings. `reading` may hold encoding, column and kind."""
+    defaults = asdict(Settings(settings.algorithm, preset=settings.preset).resolve())
+    # These defaults depend on whether the corpus is a table, so they are always spelled out.
+    always = {"algorithm", "preset", *(["token_cost"] if settings.algorithm == "unigram" else [])}
+    options = {
+        name: value
+        for name, value in asdict(settings).items()
+        if name in always or (value != defaults[name] and name != "token_cost")
+    }
+    files = [f"./{name}" if name.startswith("-") else name for name in file_names]
+    flags = [word for name, value in (options | reading).items() for word in _arguments(name, value)]
+    return shlex.join(["tokenizer-explorer", "train", *files, *flags, "--output", "tokenizer.json"])
+
+
+def sentencepiece_command(settings: Settings) -> str | None:
+    """`spm_train` with the nearest settings, for a corpus of any size. None if it has no such model."""
+    options = trainer_options(settings.resolve())
+    if options is None:
+        return None
+    flags = [f"--{name}={_sentencepiece_value(value)}" for name, value in options.items()]
+    return shlex.join(["spm_train", "--input=corpus.txt", "--model_prefix=tokenizer", *flags])
+
+
+def _arguments(name: str, value: Any) -> list[str]:
+    if value is None:
+        return []
+    if isinstance(value, bool):
+        return [flag_for(name if value else f"no_{name}")]
+    if isinstance(value, list | tuple):
+        return [word for item in value for word in _arguments(name, item)]
+    return [f"{flag_for(name)}={value}"] if str(value).startswith("-") else [flag_for(name), str(value)]
+
+
+def _sentencepiece_value(value: Any) -> str:
+    if isinstance(value, list):  # one row of CSV
+        return ",".join(
+            '"' + item.replace('"', '""') + '"' if set(item) & set(',"') else item for item in value
+        )
+    return str(value).lower() if isinstance(value, bool) else str(value)

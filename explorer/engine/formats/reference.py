@@ -1,0 +1,137 @@
+"""Training with SentencePiece itself, in memory, as a reference for our own trainers."""
+
+import io
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from explorer.engine.errors import ExplorerError
+from explorer.engine.formats.sentencepiece_library import open_sentencepiece
+from explorer.engine.settings import Settings
+from explorer.engine.text.corpus import Corpus
+from explorer.engine.text.units import Notation
+from explorer.engine.tokenizer import Tokenizer
+from explorer.engine.training import Progress, size_range
+
+# The library skips a line over its limit, and its BPE aborts the process on a word of 65,536 characters.
+# So a long line is cut, at a space where there is one: the marker of the next part stands for it.
+_LINE_CHARACTERS = 4_000
+_PART_OF_LINE = re.compile(rf"(.{{1,{_LINE_CHARACTERS}}})(?: |$)|(.{{{_LINE_CHARACTERS}}})")
+_RESERVED = "▅"  # the library skips any line that holds this
+_LOWEST_COVERAGE, _MOST_EM_PASSES, _LEAST_KEPT, _MOST_KEPT = 0.98, 10, 0.5, 0.95
+
+
+def trainer_options(settings: Settings) -> dict[str, Any] | None:
+    """The library's nearest options to resolved settings. None for WordPiece and byte-level BPE."""
+    if settings.algorithm == "wordpiece" or settings.notation is Notation.BYTES:
+        return None
+    rule = "identity"
+    if settings.normalization == "NFKC":
+        rule = "nfkc_cf" if settings.lowercase else "nfkc"
+    options: dict[str, Any] = {
+        "model_type": settings.algorithm,
+        "vocab_size": settings.vocab_size,
+        "hard_vocab_limit": False,
+        "character_coverage": max(settings.coverage, _LOWEST_COVERAGE),
+        "byte_fallback": settings.byte_fallback,
+        "split_digits": settings.split_digits,
+        "max_sentencepiece_length": settings.max_piece_length,
+        "normalization_rule_name": rule,
+        "remove_extra_whitespaces": settings.preset == "textbook",
+        "bos_id": -1,
+        "eos_id": -1,
+        "control_symbols": list(settings.special_tokens) or None,
+        "max_sentence_length": 4 * _LINE_CHARACTERS + 100,  # bytes, with room for a count
+    }
+    if settings.preset == "textbook":
+        options |= {"split_by_unicode_script": False, "split_by_number": False}
+    if settings.algorithm == "unigram":
+        options |= {
+            "shrinking_factor": round(min(max(1 - settings.prune_share, _LEAST_KEPT), _MOST_KEPT), 6),
+            "num_sub_iterations": min(settings.em_passes, _MOST_EM_PASSES),
+            "seed_sentencepiece_size": settings.seed_size,
+        }
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def unmatched_settings(settings: Settings) -> list[str]:
+    """What `trainer_options` cannot carry over."""
+    unigram, nfkc = settings.algorithm == "unigram", settings.normalization == "NFKC"
+    unmatched = {
+        "words without ▁": settings.preset == "textbook",
+        "NFC": settings.normalization == "NFC",
+        "lower case without NFKC": settings.lowercase and not nfkc,
+        "accent stripping": settings.strip_accents,
+        f"coverage under {_LOWEST_COVERAGE}": settings.coverage < _LOWEST_COVERAGE,
+        "a minimum pair count": not unigram and settings.min_pair_count > 1,
+        f"over {_MOST_EM_PASSES} EM passes": unigram and settings.em_passes > _MOST_EM_PASSES,
+        "this share pruned": unigram and not _LEAST_KEPT <= round(1 - settings.prune_share, 6) <= _MOST_KEPT,
+    }
+    return [name for name, applies in unmatched.items() if applies]
+
+
+def train_sentencepiece(corpus: Corpus, settings: Settings, progress: Progress | None = None) -> Tokenizer:
+    """The library reports no progress, so `progress` is called, and can cancel, only before and after it."""
+    import sentencepiece
+
+    report = progress or (lambda share: None)
+    settings = settings.resolve(table=corpus.is_table)
+    if settings.vocab_size is None:
+        settings = replace(settings, vocab_size=size_range(corpus, settings).default)
+    options = trainer_options(settings)
+    if options is None:
+        raise ExplorerError(
+            "SentencePiece trains only Unigram and BPE over characters. Choose one of those, with the "
+            "sentencepiece preset."
+        )
+    has_counts = any(document.counts for document in corpus.documents)
+    sentences = list(_counted_lines(corpus) if has_counts else _lines(corpus))
+    report(0.1)
+    model = io.BytesIO()
+    try:
+        sentencepiece.SentencePieceTrainer.train(
+            sentence_iterator=iter(sentences),
+            model_writer=model,
+            input_format="tsv" if has_counts else "text",
+            num_threads=min(os.cpu_count() or 1, 4),
+            minloglevel=2,
+            **options,
+        )
+    except (OSError, RuntimeError, ValueError) as error:
+        raise _explained(str(error), settings) from error
+    report(1.0)
+    tokenizer = open_sentencepiece("SentencePiece's model", model.getvalue())
+    if unmatched := unmatched_settings(settings):
+        tokenizer.note = f"SentencePiece has no setting for: {', '.join(unmatched)}. {tokenizer.note}"
+    return tokenizer
+
+
+def _lines(corpus: Corpus) -> Iterator[str]:
+    for document in corpus.documents:
+        yield from _parts(document.text, f"[\n{_RESERVED}]")
+
+
+def _counted_lines(corpus: Corpus) -> Iterator[str]:
+    for document in corpus.documents:
+        for text, count in (document.counts or {document.text: 1}).items():
+            yield from (f"{part}\t{count}" for part in _parts(text, f"[\n\t{_RESERVED}]"))
+
+
+def _parts(text: str, breaks: str) -> Iterator[str]:
+    for line in re.split(breaks, text):
+        if len(line) > _LINE_CHARACTERS:
+            yield from map("".join, _PART_OF_LINE.findall(line))
+        elif line:
+            yield line
+
+
+def _explained(message: str, settings: Settings) -> ExplorerError:
+    if needed := re.search(r"smaller than required_chars\. \d+ vs (\d+)", message):
+        return ExplorerError(
+            f"A vocabulary of {settings.vocab_size:,} is too small: SentencePiece needs at least "
+            f"{int(needed[1]):,} for this corpus. Ask for {needed[1]} or more."
+        )
+    cause = re.sub(r"^.*?\.cc\(\d+\) ", "", " ".join(message.split()))[:200].rstrip(".")
+    return ExplorerError(f"SentencePiece could not train: {cause}. Use more text or a larger vocabulary.")

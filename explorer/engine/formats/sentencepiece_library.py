@@ -1,0 +1,174 @@
+"""A SentencePiece .model run by its library, and rebuilt as one of our models to explain it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import regex
+
+from explorer.engine.errors import ExplorerError, require_number
+from explorer.engine.formats.pretrained import (
+    ModelFile,
+    PretrainedBPE,
+    PretrainedVocabulary,
+    well_formed,
+    word_cutter,
+)
+from explorer.engine.limits import LIMITS
+from explorer.engine.text.units import SPACE_MARK, Notation
+from explorer.engine.tokenizer import Tokenizer
+from explorer.engine.unigram.tokenizer import UnigramTokenizer
+
+# The file's numbers for the kinds of piece and of model.
+NORMAL, UNKNOWN_PIECE, CONTROL, USER_DEFINED, UNUSED, BYTE = range(1, 7)
+MODEL_TYPES = {"unigram": 1, "bpe": 2, "word": 3, "character": 4}
+
+MOST_NBEST = 512  # the library's own limit
+
+
+class SentencePieceLibrary(ModelFile):
+    """Pieces are spelled as in the vocabulary, so an unknown character shows as the unknown token."""
+
+    name = "sentencepiece"
+
+    def __init__(self, data: bytes) -> None:
+        import sentencepiece
+
+        self.data = data
+        self.processor = sentencepiece.SentencePieceProcessor(model_proto=data)
+
+    def encode(self, text: str, *, allow_special: bool = False) -> list[int]:
+        """The library never reads a special token from text, whatever `allow_special` says."""
+        return self.processor.encode(well_formed(text))
+
+    def decode(self, ids: Sequence[int]) -> str:
+        return self.processor.decode(list(map(int, ids))) if ids else ""
+
+    def pieces(self, text: str) -> list[str]:
+        return self._spell(self.encode(text))
+
+    def nbest(self, text: str, n: int) -> list[list[str]]:
+        """The best segmentations, best first. The library lists at most 512."""
+        require_number("n", n, 1, LIMITS.draws)
+        try:
+            found = self.processor.nbest_encode(well_formed(text), nbest_size=min(n, MOST_NBEST))
+        except (RuntimeError, ValueError) as error:
+            raise ExplorerError("SentencePiece has no n-best list for BPE. Use a Unigram model.") from error
+        return list(map(self._spell, found))
+
+    def sample(self, text: str, n: int, alpha: float) -> list[list[str]]:
+        """Unseeded draws from the whole lattice. For a BPE model, `alpha` is the dropout."""
+        require_number("The number of draws", n, 1, LIMITS.draws)
+        require_number("alpha", alpha, 0, 1_000, whole=False)
+        options = {"enable_sampling": True, "nbest_size": -1, "alpha": float(alpha), "num_threads": 1}
+        return list(map(self._spell, self.processor.encode([well_formed(text)] * n, **options)))
+
+    def _spell(self, ids: list[int]) -> list[str]:
+        return list(map(self.processor.id_to_piece, ids))
+
+
+class SentencePieceSplitter:
+    """The library normalises. It has no words, so these end at spaces, which changes no token."""
+
+    def __init__(self, library: SentencePieceLibrary, pieces: Sequence[str], whole: Sequence[str]) -> None:
+        """`whole` holds the pieces that are cut out of the text before the model sees it."""
+        self._processor = library.processor
+        self._cut = word_cutter(pieces)
+        self._whole = regex.compile(r"(\L<whole>)", whole=list(map(_unmark, whole))) if whole else None
+        self.leading_space = self._prepare("a").startswith(" ")
+
+    def normalize(self, text: str) -> str:
+        return self._prepare(text).removeprefix(" " * self.leading_space)
+
+    def split(self, text: str) -> list[str]:
+        prepared = self._prepare(text)
+        parts = self._whole.split(prepared) if self._whole else [prepared]
+        return [
+            word for index, part in enumerate(parts) for word in ([part] if index % 2 else self._cut(part))
+        ]
+
+    def _prepare(self, text: str) -> str:
+        return _unmark(self._processor.normalize(well_formed(text)))
+
+
+def open_sentencepiece(name: str, data: bytes) -> Tokenizer:
+    model = _parse(name, data)
+    try:
+        library = SentencePieceLibrary(data)
+        pieces = [piece.piece for piece in model.pieces]
+        "".join(pieces)  # a piece that is not UTF-8 arrives as bytes
+    except (OSError, RuntimeError, TypeError, ValueError) as error:
+        raise ExplorerError(
+            f"{name} is a damaged SentencePiece model: {str(error).strip()[:200]}. Download it again."
+        ) from error
+    kinds = np.array([piece.type for piece in model.pieces])
+    scores = np.array([piece.score for piece in model.pieces])
+    user_defined = np.flatnonzero(kinds == USER_DEFINED).tolist()
+    vocabulary = PretrainedVocabulary(
+        pieces,
+        Notation.SPACE,
+        unknown_id=int(np.argmax(kinds == UNKNOWN_PIECE)),
+        special_ids=np.flatnonzero(kinds == CONTROL).tolist(),
+        byte_fallback=model.trainer_spec.byte_fallback,
+        unmatched_ids=np.flatnonzero((kinds != NORMAL) & (kinds != USER_DEFINED)).tolist(),
+        added_ids=user_defined,
+    )
+    tokenizer: Tokenizer
+    if model.trainer_spec.model_type == MODEL_TYPES["unigram"]:
+        scores[user_defined] = [_user_defined_score(pieces[id]) for id in user_defined]
+        tokenizer = UnigramTokenizer(vocabulary, SentencePieceSplitter(library, pieces, []), scores)
+    else:
+        splitter = SentencePieceSplitter(library, pieces, [pieces[id] for id in user_defined])
+        tokenizer = _bpe(vocabulary, splitter, scores)
+    tokenizer.library = library
+    tokenizer.note = (
+        "SentencePiece encodes a text whole, so the words shown end at spaces, "
+        "and it never reads a special token from text."
+    )
+    return tokenizer
+
+
+def _parse(name: str, data: bytes) -> Any:
+    from google.protobuf.message import DecodeError
+    from sentencepiece.sentencepiece_model_pb2 import ModelProto
+
+    try:
+        model = ModelProto.FromString(data)
+    except DecodeError:
+        model = ModelProto()
+    # The specifications follow the pieces, so a file cut between two pieces parses but lacks them.
+    if not (model.HasField("trainer_spec") and model.HasField("normalizer_spec")):
+        raise ExplorerError(f"{name} is a truncated or damaged SentencePiece model. Download it again.")
+    kind = next(kind for kind, number in MODEL_TYPES.items() if number == model.trainer_spec.model_type)
+    if kind not in ("unigram", "bpe"):
+        raise ExplorerError(f"{name} is a SentencePiece {kind} model. Only Unigram and BPE can be opened.")
+    if len(model.pieces) > LIMITS.vocab_size:
+        raise ExplorerError(f"{name} has too many pieces. Use a model with up to {LIMITS.vocab_size:,}.")
+    return model
+
+
+def _user_defined_score(piece: str) -> float:
+    """The library ignores the stored score, and gives a bonus that grows with length."""
+    return 0.1 * (len(piece.encode()) - 1)
+
+
+def _bpe(vocabulary: PretrainedVocabulary, splitter: SentencePieceSplitter, scores: Any) -> PretrainedBPE:
+    """The file stores no pairs. Any two neighbours that spell a piece may merge, best score first."""
+    ids = {vocabulary.pieces[id]: id for id in vocabulary.matchable_ids.tolist()}
+    ids = {piece: id for piece, id in ids.items() if id not in vocabulary.added_ids}
+    found = [
+        (ids[piece[:cut]], ids[piece[cut:]], id)
+        for piece, id in ids.items()
+        for cut in range(1, len(piece))
+        if piece[:cut] in ids and piece[cut:] in ids
+    ]
+    merges = np.array(found, np.int32).reshape(-1, 3)
+    ranks = np.unique(-scores[merges[:, 2]], return_inverse=True)[1]
+    order = np.argsort(ranks, kind="stable")
+    tokenizer = PretrainedBPE(vocabulary, splitter, merges[order], ranks[order])
+    tokenizer.whole_words = {vocabulary.content(id): id for id in vocabulary.added_ids}
+    return tokenizer
+
+
+def _unmark(text: str) -> str:
+    return text.replace(SPACE_MARK, " ")

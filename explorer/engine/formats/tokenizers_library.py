@@ -1,0 +1,239 @@
+"""A tokenizer.json run by Hugging Face's `tokenizers`, and rebuilt as one of our models to explain it."""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from explorer.engine.errors import ExplorerError
+from explorer.engine.formats.pipeline import Json
+from explorer.engine.formats.pretrained import (
+    ModelFile,
+    PretrainedBPE,
+    PretrainedVocabulary,
+    has_byte_pieces,
+    well_formed,
+    word_cutter,
+)
+from explorer.engine.formats.tokenizer_json import merge_ids
+from explorer.engine.kernels import Array
+from explorer.engine.limits import LIMITS
+from explorer.engine.merging.wordpiece import WordPieceTokenizer
+from explorer.engine.text.units import BYTE_ALIASES, CONTINUATION_MARK, GAP, SPACE_MARK, Notation
+from explorer.engine.tokenizer import NO_TOKEN, UNKNOWN, Segmented, Tokenizer
+from explorer.engine.unigram.tokenizer import UnigramTokenizer
+
+_PLAIN = {"add_special_tokens": False, "padding": None, "truncation": None}
+
+# The library shows neither normalised text nor words. A model with no merges gives both away: each token
+# is one byte, and the last byte of a word has an id of its own.
+_WORD_END = "</word>"
+_PROBE_PIECES = [*BYTE_ALIASES, *(alias + _WORD_END for alias in BYTE_ALIASES)]
+_PROBE_MODEL = {
+    "type": "BPE",
+    "byte_level": True,
+    "end_of_word_suffix": _WORD_END,
+    "vocab": {piece: id for id, piece in enumerate(_PROBE_PIECES)},
+    "merges": [],
+}
+
+
+class TokenizersLibrary(ModelFile):
+    name = "tokenizers"
+
+    def __init__(self, data: bytes) -> None:
+        import tokenizers
+
+        self.data = data
+        self.editable = tokenizers.Tokenizer.from_str(data.decode())
+
+    @cached_property
+    def compiled(self) -> Any:
+        return self.editable.compile()
+
+    def encode(self, text: str, *, allow_special: bool = False) -> list[int]:
+        with _library_errors("tokenizers cannot encode this text with this model", "Try other text."):
+            flags = {"encode_special_tokens": not allow_special, **_PLAIN}
+            return self.compiled.encode(well_formed(text), **flags).ids
+
+    def decode(self, ids: Sequence[int]) -> str:
+        with _library_errors("tokenizers cannot decode these ids with this model", "Try other ids."):
+            return self.compiled.decode(list(map(int, ids)), skip_special_tokens=False)
+
+
+class PipelineSplitter:
+    """The file's own normaliser and pre-tokenizer, run by the library."""
+
+    def __init__(self, document: Json, pieces: Sequence[str]) -> None:
+        added = [token for token in document["added_tokens"] if not token["special"]]
+        self._normalizer = _Probe({"normalizer": document["normalizer"]}, [])
+        stages = {stage: document[stage] for stage in ("normalizer", "piece_normalizer", "pre_tokenizer")}
+        self._pipeline = _Probe(stages, added)
+
+        sample = "".join(self._pipeline.words("a b"))
+        self.marks_spaces = SPACE_MARK in sample and not document["model"].get("byte_level")
+        self.leading_space = sample.startswith((" ", SPACE_MARK))
+        self._normalized_sample = "".join(self._normalizer.words("a b"))
+        takes_whole_text = self.marks_spaces and len(self._pipeline.words("a b")) == 1
+        self._cut: Callable[[str], list[str]] | None = word_cutter(pieces) if takes_whole_text else None
+        self._added = {token["content"].replace(SPACE_MARK, " ") for token in added}
+
+    def normalize(self, text: str) -> str:
+        normalized = "".join(self._normalizer.words(text))
+        # Some files add the marker in their normaliser, though it is no part of the text.
+        if self._normalized_sample.startswith(SPACE_MARK):
+            normalized = normalized.removeprefix(SPACE_MARK)
+        return normalized.replace(SPACE_MARK, " ") if SPACE_MARK in self._normalized_sample else normalized
+
+    def split(self, text: str) -> list[str]:
+        words = self._pipeline.words(text)
+        if self.marks_spaces:
+            words = [word.replace(SPACE_MARK, " ") for word in words]
+        if cut := self._cut:
+            return [part for word in words for part in ([word] if word in self._added else cut(word))]
+        return words
+
+
+class _Probe:
+    def __init__(self, stages: Json, added: list[Json]) -> None:
+        numbered = [{**token, "id": id} for id, token in enumerate(added, len(_PROBE_PIECES))]
+        document = {"version": "2.0", **stages, "added_tokens": numbered, "model": _PROBE_MODEL}
+        self._library = TokenizersLibrary(json.dumps(document).encode())
+        self._added = {id: token.content for id, token in self._library.compiled.added_tokens.items()}
+
+    def words(self, text: str) -> list[str]:
+        ids = np.array(self._library.encode(text), np.int64)
+        data = ids.astype(np.uint8).tobytes()
+        ends = np.flatnonzero(ids >= len(BYTE_ALIASES))
+        spans = zip(pairwise([0, *(ends + 1).tolist()]), ids[ends].tolist(), strict=True)
+        return [
+            self._added.get(last) or data[start:end].decode(errors="replace") for (start, end), last in spans
+        ]
+
+
+class _Unigram(UnigramTokenizer):
+    def collect_tokens(self, units: Array, marks: Array) -> Segmented:
+        """The library matches a typed `<unk>` as a piece, and fuses it with the unknowns around it."""
+        if not self.vocabulary.byte_fallback:
+            starts = np.flatnonzero((marks != NO_TOKEN) | (units == GAP))
+            unknown = np.isin(marks[starts], [UNKNOWN, self.vocabulary.unknown_id])
+            marks = marks.copy()
+            marks[starts[1:][unknown[1:] & unknown[:-1]]] = NO_TOKEN
+        return super().collect_tokens(units, marks)
+
+
+def open_tokenizer_json(name: str, data: bytes) -> Tokenizer:
+    remedy = "Use a tokenizer.json that the tokenizers library can load."
+    with _library_errors(f"{name} is not a tokenizer.json that can be opened", remedy):
+        library = TokenizersLibrary(data)
+        document = json.loads(library.editable.to_str())  # files vary, but the library writes one form
+        model = document["model"]
+        if model.get("type") not in ("BPE", "WordPiece", "Unigram"):
+            raise ExplorerError(
+                f"{name} holds a {model.get('type')} model. Only BPE, WordPiece and Unigram can be opened."
+            )
+        pieces = _model_pieces(name, model)
+        added = library.compiled.added_tokens
+        tokenizer = _rebuild(model, pieces, added, PipelineSplitter(document, pieces))
+    tokenizer.library = library
+    return tokenizer
+
+
+def _model_pieces(name: str, model: Json) -> list[str]:
+    """By id. An id that the file leaves unused has an empty piece."""
+    entries, is_list = model["vocab"], model["type"] == "Unigram"
+    size = len(entries) if is_list else max(entries.values(), default=-1) + 1
+    if not 0 < size <= LIMITS.vocab_size:
+        raise ExplorerError(f"{name} has {size:,} ids. Use a model with 1 to {LIMITS.vocab_size:,}.")
+    if is_list:
+        return [piece for piece, _ in entries]
+    pieces = [""] * size
+    for piece, id in entries.items():
+        pieces[id] = piece
+    return pieces
+
+
+def _rebuild(model: Json, pieces: list[str], added: dict[int, Any], splitter: PipelineSplitter) -> Tokenizer:
+    vocabulary = _vocabulary(model, pieces, added, splitter)
+    tokenizer: Tokenizer
+    if model["type"] == "Unigram":
+        scores = np.zeros(
+            len(vocabulary)
+        )  # with a score of 0, an added token is the best path through itself
+        scores[: len(pieces)] = [score for _, score in model["vocab"]]
+        scores[list(vocabulary.added_ids)] = 0.0
+        tokenizer = _Unigram(vocabulary, splitter, scores)
+    elif model["type"] == "WordPiece":
+        longest = min(model.get("max_input_chars_per_word") or 2**31 - 1, 2**31 - 1)
+        tokenizer = WordPieceTokenizer(vocabulary, splitter, longest)
+    else:
+        tokenizer = _bpe(model, vocabulary, splitter)
+    tokenizer.note = _note(model, vocabulary)
+    return tokenizer
+
+
+def _vocabulary(
+    model: Json, model_pieces: list[str], added: dict[int, Any], splitter: PipelineSplitter
+) -> PretrainedVocabulary:
+    pieces = model_pieces + [""] * (max(added, default=-1) + 1 - len(model_pieces))
+    outside_model = [id for id in added if not pieces[id]]
+    for id in outside_model:
+        pieces[id] = added[id].content
+
+    if model.get("byte_level"):
+        notation = Notation.BYTES
+    elif model.get("continuing_subword_prefix") == CONTINUATION_MARK:
+        notation = Notation.CONTINUATION
+    else:
+        notation = Notation.SPACE if splitter.marks_spaces else Notation.PLAIN
+    is_unigram = model["type"] == "Unigram"
+    return PretrainedVocabulary(
+        pieces,
+        notation,
+        unknown_id=model.get("unk_id") if is_unigram else model["vocab"].get(model.get("unk_token")),
+        special_ids=[id for id, token in added.items() if token.special],
+        byte_fallback=bool(model.get("byte_fallback")) and has_byte_pieces(pieces),
+        unmatched_ids=[id for id in outside_model if added[id].special or model["type"] == "BPE"],
+        added_ids=[id for id, token in added.items() if not token.special],
+    )
+
+
+def _bpe(model: Json, vocabulary: PretrainedVocabulary, splitter: PipelineSplitter) -> PretrainedBPE:
+    pairs = [] if _foreign_marker(model, vocabulary) else model["merges"]
+    tokenizer = PretrainedBPE(vocabulary, splitter, merge_ids(pairs, vocabulary))
+    tokenizer.fuse_unknowns = bool(model.get("fuse_unk"))
+    looked_up = vocabulary.matchable_ids.tolist() if model.get("ignore_merges") else []
+    tokenizer.whole_words = {vocabulary.content(id): id for id in [*looked_up, *vocabulary.added_ids]}
+    return tokenizer
+
+
+def _foreign_marker(model: Json, vocabulary: PretrainedVocabulary) -> str | None:
+    prefix = None if vocabulary.notation is Notation.CONTINUATION else model.get("continuing_subword_prefix")
+    return prefix or model.get("end_of_word_suffix")
+
+
+def _note(model: Json, vocabulary: PretrainedVocabulary) -> str:
+    if marker := _foreign_marker(model, vocabulary):
+        return (
+            f"This model attaches {marker} to its characters, which cannot be replayed here. "
+            "Its ids and decoding come from the tokenizers library."
+        )
+    note = "The tokenizers library gives no offsets, so tokens line up with the normalised text."
+    if model["type"] == "Unigram" and vocabulary.special_ids - set(vocabulary.unmatched_ids):
+        note += " This model's special tokens are pieces too, so text that spells one can become it."
+    return note
+
+
+@contextmanager
+def _library_errors(problem: str, remedy: str) -> Iterator[None]:
+    try:
+        yield
+    except (ExplorerError, KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:  # a Rust panic is no Exception
+        cause = " ".join(str(error).split())[:200].rstrip(".")
+        raise ExplorerError(f"{problem}: {cause}. {remedy}") from error
