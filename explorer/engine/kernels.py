@@ -25,7 +25,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 # Interpreting a sentence takes milliseconds and a first compilation takes seconds.
-INTERPRET_UP_TO_ITEMS = 4_000
+INTERPRET_UP_TO_ITEMS = 12_000
 INTERPRET_UP_TO_SECONDS = 0.25
 
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}

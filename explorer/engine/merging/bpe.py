@@ -44,7 +44,7 @@ class Offer(NamedTuple):
 
 
 class ReplayStep(NamedTuple):
-    ids: list[int]  # UNKNOWN stands for a character that the vocabulary lacks
+    ids: list[int]
     offers: list[Offer]
     chosen: Offer | None  # None once the word is finished
 
@@ -88,8 +88,10 @@ class BPETokenizer(Tokenizer):
         """Each state of a word on its way to tokens, using only the first `merges` merges if given."""
         units = self.vocabulary.notation.lay_out([word])
         limit = len(self.vocabulary) + len(self.merges) if merges is None else merges
-        ids = self._merge(units, limit=0)[0][1:-1].tolist()
-        positions = list(range(1, len(units) - 1))
+        marks = self._merge(units, limit=0)[0]
+        ids = self.collect_tokens(units, marks).ids.values.tolist()
+        known = iter(np.flatnonzero(marks >= 0).tolist())  # byte and unknown tokens never merge
+        positions = [next(known) if self.vocabulary.kind(id) == "piece" else None for id in ids]
         for position in self._merge(units, limit=limit)[1].tolist():
             offers, index = self._offers(ids, limit), positions.index(position)
             chosen = next(offer for offer in offers if offer.index == index)

@@ -1,0 +1,7 @@
+"""Run with `streamlit run app.py`, or install the package and run `tokenizer-explorer`."""
+
+import streamlit as st
+
+from explorer.ui.shell import main
+
+app = st.App(main)

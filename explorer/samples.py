@@ -1,0 +1,59 @@
+"""The bundled corpora, probability tables and models. Their names travel in links, so they never change."""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from explorer.engine import Corpus
+from explorer.engine.text.document import Document
+from explorer.engine.text.tables import parse_counts
+
+_PACKAGE = Path(__file__).parent
+# An installed wheel carries app.py, pages/ and sample_models/ inside the package.
+SITE = _PACKAGE / "site" if (_PACKAGE / "site").is_dir() else _PACKAGE.parent
+FOLDER = SITE / "sample_models"
+
+
+@dataclass(frozen=True)
+class Sample:
+    label: str
+    files: str  # a glob under sample_models/
+    sentence: str
+    word: str
+
+
+SAMPLES = {
+    "prose": Sample(
+        "English prose (model-written)",
+        "texts/prose.txt",
+        "The unhappiest runner was unbelievably slow at tokenizing.",
+        "unhappiest",
+    ),
+    "low": Sample("low, lower, newest, widest", "tables/low.txt", "lowest newer", "lowest"),
+    "hug": Sample("hug, pug, pun, bun, hugs", "tables/hug.txt", "hugs bugs mug", "hugs"),
+    "code": Sample(
+        "Source code (model-written)", "texts/code.txt", "    return total_count + len(items)", "returning"
+    ),
+    "languages": Sample(
+        "13 languages (model-written)", "texts/languages/*.txt", "The library 图书馆 библиотека", "libraries"
+    ),
+}
+DEFAULT_SAMPLE = "prose"
+PROBABILITY_TABLES = {"lower": "lower", "newest": "newest", "hug": "hugs"}  # each with its worked word
+
+
+@cache
+def sample_corpus(name: str) -> Corpus:
+    documents = []
+    for path in sorted(FOLDER.glob(SAMPLES[name].files)):
+        text = path.read_text(encoding="utf-8")
+        if path.parent.name == "tables":
+            documents.append(Document(path.name, counts=parse_counts(text)))
+        else:
+            documents.append(Document(path.name, text.encode()))
+    return Corpus(documents)
+
+
+def probability_table(name: str) -> str:
+    """A textbook table, as a user would type it."""
+    return (FOLDER / "tables" / f"{name}.probabilities.txt").read_text(encoding="utf-8")

@@ -1,0 +1,1 @@
+"""The shell, the session, shared controls and the player."""

@@ -1,0 +1,62 @@
+"""The frame that every page shares: its heading, its views, and its place in the sidebar."""
+
+from collections.abc import Mapping
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from explorer.ui import controls, show, state
+
+PAGES = {
+    "start": "Start",
+    "bpe": "BPE",
+    "wordpiece": "WordPiece",
+    "unigram": "Unigram",
+    "sampling": "Sampling",
+    "inspect": "Inspect",
+    "compare": "Compare",
+    "learn": "Learn",
+}
+
+
+def prepare() -> DeltaGenerator:
+    """Lay out the empty frame, and return the place for the shell's own buttons."""
+    with st.container(key="heading", horizontal=True, vertical_alignment="center"):
+        title = st.container(horizontal=True, vertical_alignment="center", gap="medium", key="title")
+        actions = st.container(horizontal=True, vertical_alignment="center", width="content", key="actions")
+    st.session_state["frame"] = {
+        "title": title,
+        "subtitle": show.settings("subtitle").empty(),
+        "models": st.sidebar.container(),
+    }
+    return actions
+
+
+def heading(title: str) -> None:
+    st.session_state["frame"]["title"].title(title, anchor=False, width="content")
+
+
+def views(name: str, options: Mapping[str, str], default: str | None = None) -> str:
+    """The switch between a page's views, beside the heading."""
+    with st.session_state["frame"]["title"]:
+        return controls.switch(name, "View", options, default, label_visibility="collapsed")
+
+
+def subtitle(text: str) -> None:
+    """Plain text under the heading, which says what the page is showing."""
+    with st.session_state["frame"]["subtitle"]:
+        show.note(text)
+
+
+def model_section() -> DeltaGenerator:
+    return st.session_state["frame"]["models"]
+
+
+def page(name: str) -> st.Page:
+    return st.session_state["pages"][name]
+
+
+def go_to(name: str, values: Mapping[str, object]) -> None:
+    """Set some values and open a page."""
+    state.visit().values.update(values)
+    st.switch_page(page(name))

@@ -1,0 +1,158 @@
+"""Every tokenizer that a page can ask for, by a reference that can travel in a link.
+
+trained:bpe               trained on the corpus with the visitor's settings; also trained:wordpiece:ratio
+sentencepiece:unigram     trained on the corpus by the real library; also sentencepiece:bpe
+sample:unigram            a file in sample_models/models
+hub:openai-community/gpt2
+upload:tokenizer.json
+"""
+
+from collections.abc import Hashable
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from explorer.engine import ExplorerError, Run, Settings, Tokenizer, formats
+from explorer.engine.settings import ALGORITHMS, RULES
+from explorer.engine.training import train_with
+from explorer.samples import DEFAULT_SAMPLE, FOLDER
+from explorer.ui import options, state, work
+
+_MOST_HUB_NAMES = 12
+_HUB_ALGORITHMS = {
+    "openai-community/gpt2": "bpe",
+    "HuggingFaceTB/SmolLM2-135M-Instruct": "bpe",
+    "google-bert/bert-base-uncased": "wordpiece",
+    "google-bert/bert-base-multilingual-cased": "wordpiece",
+    "google-t5/t5-small": "unigram",
+    "FacebookAI/xlm-roberta-base": "unigram",
+}
+_SAMPLE_MODELS = {
+    "bpe": ("bpe.json", "bpe", "BPE"),
+    "wordpiece": ("wordpiece.json", "wordpiece", "WordPiece, ratio"),
+    "wordpiece-likelihood": ("wordpiece-likelihood.json", "wordpiece", "WordPiece, likelihood"),
+    "unigram": ("unigram.json", "unigram", "Unigram"),
+    "sentencepiece-unigram": ("sentencepiece-unigram.model", "unigram", "Unigram by SentencePiece"),
+}
+
+
+class Model(NamedTuple):
+    reference: str
+    label: str  # plain text, which may hold a file's name
+    key: Hashable  # stands for this tokenizer in `work.remember`
+    tokenizer: Tokenizer
+    run: Run | None = None  # only for a model trained by this engine
+
+
+class Listed(NamedTuple):
+    label: str
+    algorithm: str
+
+
+def catalogue() -> dict[str, Listed]:
+    """All that the visitor can pick, by reference."""
+    listed = {
+        "trained:bpe": Listed("BPE, trained here", "bpe"),
+        "trained:wordpiece": Listed("WordPiece, trained here", "wordpiece"),
+        "trained:unigram": Listed("Unigram, trained here", "unigram"),
+    }
+    listed |= {f"trained:wordpiece:{r}": Listed(f"WordPiece ({r}), trained here", "wordpiece") for r in RULES}
+    listed |= {
+        f"sentencepiece:{a}": Listed(f"{ALGORITHMS[a]}, trained by SentencePiece", a)
+        for a in ("bpe", "unigram")
+    }
+    listed |= {f"upload:{name}": Listed(name, _upload(name).algorithm) for name in state.visit().model_files}
+    listed |= {f"hub:{name}": Listed(name, a) for name, a in (hub_names() | _HUB_ALGORITHMS).items()}
+    return listed | {
+        f"sample:{n}": Listed(f"Sample: {label}", a) for n, (_, a, label) in _SAMPLE_MODELS.items()
+    }
+
+
+def hub_names() -> dict[str, str]:
+    """The Hub models that the visitor opened by name, with their algorithms."""
+    stored: dict[str, Any] = state.get("hub_models", {}, lambda value: isinstance(value, dict))
+    valid = [(name[:200], a) for name, a in stored.items() if isinstance(a, str) and a in ALGORITHMS]
+    return dict(valid[-_MOST_HUB_NAMES:])
+
+
+def get(reference: str) -> Model:
+    listed = catalogue().get(reference)
+    if listed is None:
+        raise ExplorerError(f"There is no tokenizer {reference!r} here. Pick one from the list.")
+    source, _, name = reference.partition(":")
+    if source == "trained":
+        settings = options.chosen(listed.algorithm)
+        return trained(replace(settings, rule=name.partition(":")[2] or settings.rule))._replace(
+            reference=reference
+        )
+    if source == "sentencepiece":
+        return _by_sentencepiece(reference, listed)
+    if source == "upload":
+        return Model(reference, listed.label, _upload_key(name), _upload(name))
+    return Model(reference, listed.label, reference, from_hub(name) if source == "hub" else _sample(name))
+
+
+def trained(settings: Settings) -> Model:
+    """Train on the visitor's corpus, once for the same corpus and settings."""
+    corpus = state.corpus()
+    settings = settings.resolve(table=corpus.is_table)
+    # A size left automatic is the same run as the size that it comes to.
+    automatic = ("automatic size", corpus.fingerprint, replace(settings, vocab_size=None))
+    if settings.vocab_size is not None and settings.vocab_size == work.recall(automatic):
+        settings = replace(settings, vocab_size=None)
+    key = ("run", corpus.fingerprint, settings)
+    public = state.corpus_name() != state.OWN and not settings.special_tokens
+    name = ALGORITHMS[settings.algorithm]
+    run = work.run(
+        key,
+        f"Training {name}",
+        lambda progress: train_with(corpus, settings, progress),
+        size=corpus.size,
+        public=public,
+    )
+    if settings.vocab_size is None:
+        work.remember(automatic, lambda: run.settings.vocab_size)
+    label = f"{name} ({settings.rule})" if settings.algorithm == "wordpiece" else name
+    return Model(f"trained:{settings.algorithm}", label, key, run.tokenizer, run)
+
+
+def tokenizer_only(settings: Settings) -> Tokenizer:
+    """As `trained`, but a ready-made sample will do, so that a new server draws its first page at once."""
+    name = settings.algorithm + ("-likelihood" if settings.rule == "likelihood" else "")
+    if state.corpus_name() == DEFAULT_SAMPLE:
+        sample = _sample(name)
+        if sample.settings and replace(sample.settings, vocab_size=None) == settings.resolve():
+            return sample
+    return trained(settings).tokenizer
+
+
+def from_hub(name: str) -> Tokenizer:
+    return work.run(
+        f"hub:{name}", "Opening the tokenizer", lambda _: formats.open_hub(name), size=None, public=True
+    )
+
+
+def _by_sentencepiece(reference: str, listed: Listed) -> Model:
+    """At the size of our own run, so that the two compare."""
+    corpus, ours = state.corpus(), trained(options.chosen(listed.algorithm))
+    assert ours.run is not None
+    settings, key = ours.run.settings, (reference, ours.key)
+    tokenizer = work.run(
+        key,
+        "Training with SentencePiece",
+        lambda progress: formats.train_sentencepiece(corpus, settings, progress),
+        size=10 * corpus.size,  # it is that much slower, and should queue accordingly
+    )
+    return Model(reference, listed.label, key, tokenizer)
+
+
+def _sample(name: str) -> Tokenizer:
+    path = FOLDER / "models" / _SAMPLE_MODELS[name][0]
+    return work.remember(f"sample:{name}", lambda: formats.load(path), public=True)
+
+
+def _upload_key(name: str) -> Hashable:
+    return "upload", hash(state.visit().model_files[name])  # bytes compute their hash only once
+
+
+def _upload(name: str) -> Tokenizer:
+    return work.remember(_upload_key(name), lambda: formats.open_model(name, state.visit().model_files[name]))

@@ -1,0 +1,91 @@
+"""Putting things on the page, in ways that keep users' text as text."""
+
+import re
+from collections.abc import Callable, Mapping
+from html import escape
+from typing import Any
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from explorer.ui import state
+from explorer.views.escaping import to_csv
+
+
+def html(markup: str) -> None:
+    """Markup from `explorer.views`, in which users' text is already escaped."""
+    st.html(f"<div class='ours'>{markup}</div>")
+
+
+def note(text: str) -> None:
+    """A quiet line of plain text."""
+    html(f"<p class='note'>{escape(text)}</p>")
+
+
+def notice(text: str) -> None:
+    html(f"<p class='notice' role='status'>{escape(text)}</p>")
+
+
+def error(text: object) -> None:
+    html(f"<p class='notice error' role='alert'>{escape(str(text))}</p>")
+
+
+def settings(name: str, **layout: Any) -> DeltaGenerator:
+    """A container that projector mode hides."""
+    return st.container(key=f"setting-{name}", **layout)
+
+
+def answer(name: str) -> DeltaGenerator:
+    """A container that stays hidden while the class is guessing."""
+    return st.container(key=f"answer-{name}")
+
+
+def chart(figure: Any, name: str, alt: str) -> None:
+    if state.projecting():  # on a copy, since figures are remembered
+        figure = type(figure)(figure.to_dict(), _validate=False)
+        large = {"tickfont": {"size": 17}, "title": {"font": {"size": 17}}}
+        figure.update_layout(font={"size": 17}, legend={"font": {"size": 17}}, xaxis=large, yaxis=large)
+    with _picture(name):
+        st.plotly_chart(figure, key=f"chart-{name}", config={"displayModeBar": False}, alt=alt)
+
+
+def graph(dot: str, name: str, alt: str) -> None:
+    """In CSS, the graph is `.st-key-picture-<name>`."""
+    with _picture(name):
+        st.graphviz_chart(dot, alt=alt)
+
+
+def picture(markup: str, name: str) -> None:
+    """HTML that can be saved for slides."""
+    with _picture(name):
+        html(markup)
+
+
+def table(columns: Mapping[str, Any], name: str, alt: str, **options: Any) -> Any:
+    """A sortable table with a CSV download. `options` go to `st.dataframe`."""
+    import pandas
+
+    event = st.dataframe(pandas.DataFrame(columns), hide_index=True, key=f"table-{name}", alt=alt, **options)
+    download("CSV", lambda: to_csv(columns), f"{name}.csv")
+    return event
+
+
+def download(label: str, build: Callable[[], bytes | str], file_name: str, **options: Any) -> None:
+    """`build` runs on click, and cannot see the session."""
+    options = {"type": "tertiary", "icon": ":material/download:", **options}
+    st.download_button(label, build, file_name, key=f"download-{file_name}", on_click="ignore", **options)
+
+
+def _picture(name: str) -> DeltaGenerator:
+    """A container with buttons that static/pictures.js answers."""
+    if not re.fullmatch(r"[a-z0-9-]+", name):
+        raise ValueError(f"A picture's name is a CSS class and a file name, which {name!r} cannot be.")
+    frame = st.container(key=f"frame-{name}", gap=None)
+    content = frame.container(key=f"picture-{name}")
+    buttons = "".join(
+        f"<button data-save='{kind}' data-picture='{name}' aria-label='Save this picture as {kind.upper()}'>"
+        f"{kind.upper()}</button>"
+        for kind in ("svg", "png")
+    )
+    frame.html(f"<div class='ours save'>{buttons}</div>")
+    return content

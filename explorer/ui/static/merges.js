@@ -1,0 +1,84 @@
+// Draws one step of a merge run. Every token, count and score comes from explorer/views/merges.py.
+const whole = new Intl.NumberFormat("en").format;
+const decimal = new Intl.NumberFormat("en", { maximumSignificantDigits: 4 }).format;
+const MERGES_LISTED = 7;
+
+function element(tag, className, ...children) {
+  const node = document.createElement(tag);
+  node.className = className;
+  node.append(...children);
+  return node;
+}
+const span = (...args) => element("span", ...args);
+const div = (...args) => element("div", ...args);
+
+export function drawMerges(film, step, sentence) {
+  const { labels, styles, base, width } = film;
+  const chip = (id, extra = "") => span(`tok ${styles[id]} ${extra}`, labels[id]);
+  const pairOf = (row) => [chip(film.left[row]), chip(film.right[row])];
+  const made = step > 0 ? base + step - 1 : null;
+  const top = Math.max(step - 1, 0) * width; // the first row of the contest that this step settled
+
+  // The new token is drawn over its two halves, which the stylesheet slides together.
+  const token = (id) => {
+    if (id < 0) return span("more", "…");
+    if (id !== made) return chip(id);
+    const halves = span("halves", ...pairOf(top));
+    halves.ariaHidden = "true";
+    return span("joining", halves, chip(id, "lit"));
+  };
+
+  const words = film.words[step].map(([count, ...ids]) =>
+    div("word", span("times", `${whole(count)} ×`), span("toks", ...ids.map(token))),
+  );
+  const main = div("merge-words", element("h2", "", film.wordsTitle[step > 0 ? 1 : 0]), div("word-list", ...words));
+  if (sentence?.length) {
+    const ids = sentence.flatMap((states) => states.findLast(([from]) => from <= step)[1]);
+    const title = element("h2", "", "Your sentence", span("answer", ` · ${ids.length} tokens`));
+    main.append(div("merge-sentence", title, span("toks", ...ids.map(token))));
+  }
+
+  const headline =
+    step === 0
+      ? div("headline", film.opening)
+      : div(
+          "headline",
+          span("question", `Merge ${whole(step)}: which pair is next?`),
+          span("answer", `Merge ${whole(step)} `, chip(film.left[top]), " + ", chip(film.right[top]), " → ", chip(made, "lit")),
+        );
+  const saved = step > 0 ? ` (−${whole(film.lengths[step - 1] - film.lengths[step])})` : "";
+  const totals = div(
+    "totals",
+    span("", "Vocabulary ", element("b", "vocabulary-size", whole(base + step))),
+    span(step ? "answer" : "", "Corpus ", element("b", "corpus-length", whole(film.lengths[step])), ` tokens${saved}`),
+  );
+
+  const listed = [];
+  for (let number = Math.max(1, step - MERGES_LISTED + 1); number <= step; number += 1) {
+    const entry = [span("times", whole(number)), chip(base + number - 1)];
+    listed.push(div(number === step ? "word answer arriving" : "word", ...entry));
+  }
+  const history = div("merge-list", element("h2", "", "Merges, in order"), div("word-list", ...listed));
+  return div("merges", div("merge-head", headline, totals), div("merge-body", main, rivals(film, step, top, pairOf), history));
+}
+
+function rivals(film, step, top, pairOf) {
+  const rows = [];
+  for (let row = top; row < top + film.width && film.count[row] > 0; row += 1) rows.push(row);
+  const scores = film.score ?? film.count;
+  const largest = Math.max(...rows.map((row) => Math.abs(scores[row])), Number.MIN_VALUE);
+  const ties = film.ties[top / film.width];
+  const bars = rows.map((row, rank) => {
+    const bar = span(scores[row] < 0 ? "bar negative" : "bar");
+    bar.style.width = `${(100 * Math.abs(scores[row])) / largest}%`;
+    const figure = span("figure", element("b", "", film.score ? decimal(scores[row]) : whole(scores[row])));
+    if (film.rule === "ratio") {
+      figure.prepend(`${whole(film.count[row])} / (${whole(film.leftCount[row])}×${whole(film.rightCount[row])}) = `);
+    }
+    const tie = ties > 1 && rank < ties ? span("tie", "tie") : "";
+    return div(rank === 0 && step > 0 ? "rival winner" : "rival", span("toks", ...pairOf(row)), span("track", bar), figure, tie);
+  });
+  const verdict = ties > 1 ? "A tie goes to the pair that occurs first in the corpus." : "";
+  const body = div(step > 0 ? "answer" : "spoiler", div("rival-list", ...bars), element("p", "note", verdict));
+  return div("merge-rivals", element("h2", "", film.rivalsTitle), body);
+}

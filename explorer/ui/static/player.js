@@ -1,0 +1,205 @@
+// The transport: play, pause, step, scrub, speed and keys. It draws films; it computes nothing.
+import { actionFor } from "./keys.js";
+import { drawMerges } from "./merges.js";
+
+const STEP_MS = 1600;
+const REST_MS = 180;
+const SPEEDS = [0.5, 1, 2, 4, 16, 64];
+const ICONS = {
+  first: "M6 5h2v14H6zM19 5v14L9 12z",
+  previous: "M15.5 4.5 8 12l7.5 7.5 1.6-1.6L11.2 12l5.9-5.9z",
+  play: "M8 4.5v15L20 12z",
+  pause: "M6.5 5h4v14h-4zM13.5 5h4v14h-4z",
+  next: "M8.5 4.5 16 12l-7.5 7.5-1.6-1.6L12.8 12 6.9 6.1z",
+  last: "M16 5h2v14h-2zM5 5v14l10-7z",
+};
+const button = (action, label, icon = action) =>
+  `<button data-action="${action}" aria-label="${label}" title="${label}">` +
+  `<svg viewBox="0 0 24 24" aria-hidden="true"><path d="${ICONS[icon]}"/></svg></button>`;
+const MARKUP = `
+  <div class="transport">
+    ${button("first", "First step (Home)")}${button("previous", "Step back (←)")}
+    ${button("toggle", "Play (space)", "play")}${button("next", "Step forward (→)")}${button("last", "Last step (End)")}
+    <input class="scrub" type="range" min="0" aria-label="Scrub through the steps">
+    <label class="jump"><span class="unit"></span> <input type="number" min="0"> <span class="of"></span></label>
+    <select aria-label="Speed">${SPEEDS.map((s) => `<option value="${s}" ${s === 1 ? "selected" : ""}>${s}×</option>`).join("")}</select>
+    <span class="save">
+      <button data-save="svg" aria-label="Save this picture as SVG">SVG</button>
+      <button data-save="png" aria-label="Save this picture as PNG">PNG</button>
+    </span>
+  </div>
+  <div class="stage"></div>
+  <p class="spoken" aria-live="polite"></p>`;
+
+class Player {
+  step = 0;
+  concealed = false;
+  tabbed = false;
+  reports = 0;
+  listeners = new AbortController();
+
+  constructor(parent) {
+    this.root = parent.appendChild(document.createElement("section"));
+    this.root.className = "ours player";
+    this.root.innerHTML = MARKUP;
+    const find = (selector) => this.root.querySelector(selector);
+    Object.assign(this, { stage: find(".stage"), scrub: find(".scrub"), jump: find(".jump input"), speed: find("select") });
+
+    const on = (target, type, listener) =>
+      target.addEventListener(type, (event) => (this.root.isConnected ? listener(event) : this.close()), {
+        capture: true,
+        signal: this.listeners.signal,
+      });
+    on(this.root, "click", (event) => this.act(event.target.closest("[data-action]")?.dataset.action));
+    on(this.scrub, "input", () => this.seek(this.scrub.valueAsNumber));
+    on(this.jump, "focus", () => this.pause());
+    on(this.jump, "change", () => this.seek(Math.round(this.jump.valueAsNumber) || 0));
+    on(this.jump, "keydown", (event) => event.key === "Enter" && this.jump.blur());
+    on(this.speed, "change", () => !this.tabbed && this.speed.blur());
+    on(window, "explorer-reel", () => this.load());
+    on(document, "keydown", (event) => this.press(event));
+    on(document, "pointerdown", (event) => {
+      this.tabbed = false;
+      if (!this.root.contains(event.target) && event.target.closest("button, input, textarea, label")) this.pause();
+    });
+  }
+
+  update(data, report) {
+    const before = this.data;
+    Object.assign(this, { data, report });
+    this.root.ariaLabel = data.label;
+    this.root.querySelector(".unit").textContent = data.unit;
+    this.root.querySelector(".of").textContent = `of ${data.last.toLocaleString("en")}`;
+    this.root.querySelectorAll("[data-save]").forEach((save) => (save.dataset.picture = data.picture));
+    this.scrub.max = this.jump.max = data.last;
+    const moved = before?.seek !== data.seek;
+    if (moved) this.stop();
+    this.step = Math.min(moved ? data.step : this.step, data.last);
+    if (moved || before.predict !== data.predict) this.concealed = data.predict;
+    if (before?.film !== data.film) {
+      this.film = null;
+      this.load();
+    } else if (moved || before.predict !== data.predict || JSON.stringify(before.extra) !== JSON.stringify(data.extra)) {
+      this.draw();
+    }
+  }
+
+  async load() {
+    const reel = window.explorerReel;
+    if (this.film || reel?.id !== this.data.film) return;
+    const film = await reel.content;
+    if (this.film || reel.id !== this.data.film) return;
+    this.film = film;
+    this.draw();
+    if (this.data.autoplay && !this.timer && !matchMedia("(prefers-reduced-motion: reduce)").matches) this.play();
+  }
+
+  press(event) {
+    this.tabbed ||= event.key === "Tab";
+    const action = actionFor(event, this.tabbed);
+    if (!action) return;
+    event.preventDefault();
+    event.stopPropagation();
+    if (!this.tabbed && !this.root.contains(event.target)) event.target.blur?.();
+    this.act(action);
+  }
+
+  act(action) {
+    if (action === "toggle") return this.timer ? this.pause() : this.play();
+    if (action === "next") {
+      this.stop();
+      this.advance();
+      return this.rest();
+    }
+    const target = { first: 0, previous: this.step - 1, last: this.data.last }[action];
+    return target === undefined ? undefined : this.seek(target, action === "previous");
+  }
+
+  seek(step, revealed = false) {
+    this.stop();
+    this.step = Math.max(0, Math.min(step, this.data.last));
+    this.concealed = this.data.predict && !revealed;
+    this.draw();
+    this.rest();
+  }
+
+  advance() {
+    if (!this.concealed && this.step === this.data.last) return;
+    if (!this.concealed) this.step += 1;
+    this.concealed = this.data.predict && !this.concealed;
+    this.draw(true);
+  }
+
+  play() {
+    if (this.step === this.data.last && !this.concealed) this.step = 0;
+    else this.advance();
+    this.draw(true);
+    this.showPlaying(true);
+    const tick = () => {
+      if (!this.root.isConnected) return this.close();
+      if (this.step === this.data.last && !this.concealed) return this.pause();
+      this.advance();
+      return (this.timer = setTimeout(tick, STEP_MS / this.speed.value));
+    };
+    this.timer = setTimeout(tick, STEP_MS / this.speed.value);
+  }
+
+  pause() {
+    if (!this.timer) return;
+    this.stop();
+    this.rest(0);
+  }
+
+  stop() {
+    clearTimeout(this.timer);
+    this.timer = null;
+    this.showPlaying(false);
+  }
+
+  showPlaying(playing) {
+    const toggle = this.root.querySelector("[data-action=toggle]");
+    toggle.ariaLabel = toggle.title = playing ? "Pause (space)" : "Play (space)";
+    toggle.querySelector("path").setAttribute("d", ICONS[playing ? "pause" : "play"]);
+  }
+
+  rest(delay = REST_MS) {
+    clearTimeout(this.resting);
+    this.resting = setTimeout(() => {
+      const headline = this.stage.querySelector(".headline");
+      this.root.querySelector(".spoken").textContent = headline?.innerText ?? "";
+      this.report("rest", { step: this.step, seek: this.data.seek, count: (this.reports += 1) });
+    }, delay);
+  }
+
+  draw(forward = false) {
+    this.scrub.value = this.jump.value = this.step;
+    if (!this.film) return;
+    this.stage.className = forward && this.speed.value < 16 ? "stage forward" : "stage";
+    this.stage.style.setProperty("--pace", `${(0.75 * STEP_MS) / this.speed.value}ms`);
+    if (this.film.frames) this.stage.innerHTML = this.film.frames[this.step];
+    else this.stage.replaceChildren(drawMerges(this.film, this.step, this.data.extra));
+    this.concealed &&= this.stage.querySelector(".answer") !== null;
+    document.body.toggleAttribute("data-concealed", this.concealed);
+    document.body.toggleAttribute("data-predicting", this.data.predict);
+    this.root.dataset.step = this.step;
+  }
+
+  close() {
+    this.stop();
+    clearTimeout(this.resting);
+    this.listeners.abort();
+    this.root.remove();
+    if (!document.querySelector(".player")) {
+      document.body.removeAttribute("data-concealed");
+      document.body.removeAttribute("data-predicting");
+    }
+  }
+}
+
+// Streamlit calls this again whenever the data changes, and the function that it returns on unmounting.
+export default function ({ data, parentElement, setStateValue }) {
+  if (!parentElement.player?.root.isConnected) parentElement.player = new Player(parentElement);
+  const { player } = parentElement;
+  player.update(data, setStateValue);
+  return () => player.close();
+}

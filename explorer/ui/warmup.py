@@ -1,0 +1,57 @@
+"""Gets the kernels and the heavy libraries ready without holding up the first page.
+
+`python -m explorer.ui.warmup` compiles everything, as a container build does.
+"""
+
+import contextlib
+import importlib
+import os
+import subprocess
+import sys
+import threading
+from functools import cache
+from pathlib import Path
+
+from explorer.engine import Corpus, train
+from explorer.engine.kernels import KERNELS, cache_folder
+
+compiled = threading.Event()
+_DONE = "complete"
+
+
+def exercise_kernels() -> None:
+    """Numba compiles a kernel, or loads it from disk, on its first call."""
+    for kernel in KERNELS:
+        kernel.compile()
+    text = "low lower newest widest " * 2_000
+    corpus = Corpus.from_text(text)
+    for run in train(corpus, "bpe"), train(corpus, "wordpiece"):
+        run.table(0)
+        run.tokenizer.encode(text)
+    train(corpus, "unigram").tokenizer.encode(text)
+
+
+@cache
+def start() -> None:
+    threading.Thread(target=_warm_up, name="warm-up", daemon=True).start()
+
+
+def _warm_up() -> None:
+    try:
+        if not (cache_folder() / _DONE).exists():
+            # In a process of its own, because compiling holds the GIL for seconds.
+            root = Path(__file__).parents[2]
+            subprocess.run([sys.executable, "-m", "explorer.ui.warmup"], cwd=root, check=False)
+    finally:
+        compiled.set()
+    exercise_kernels()
+    for module in "pandas", "pyarrow", "plotly.graph_objects", "plotly.io", "graphviz", "chardet":
+        importlib.import_module(module)
+    Corpus.from_files(Path(__file__))  # loads the encoding detector's tables
+
+
+if __name__ == "__main__":
+    with contextlib.suppress(AttributeError):  # Windows has no `nice`
+        os.nice(10)
+    exercise_kernels()
+    (cache_folder() / _DONE).touch()

@@ -1,0 +1,140 @@
+"""Results that are worth keeping, and slow work that shows progress and can be cancelled.
+
+Jobs queue in lanes. A visitor has one job at a time, so a lane serves visitors in turn, and a large corpus
+never stands in front of a small one.
+"""
+
+import threading
+from collections.abc import Callable, Hashable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from explorer.engine.limits import LIMITS
+from explorer.engine.training import Progress
+from explorer.ui import state, warmup
+from explorer.ui.cache import MISSING, BoundedCache
+
+Result = TypeVar("Result")
+
+_LARGE_BYTES = 2_000_000
+_TINY_BYTES = 200  # a worked example runs interpreted, and need not wait for the compiler
+_QUIET_SECONDS = 0.4  # shorter jobs finish without a progress bar flashing by
+
+_LANES = {lane: ThreadPoolExecutor(1, f"{lane}-jobs") for lane in ("small", "large", "download")}
+_shared = BoundedCache(LIMITS.shared_bytes)
+
+
+class Cancelled(Exception):
+    pass
+
+
+@dataclass
+class _Job:
+    key: Hashable
+    future: Future[Any] = field(init=False)
+    share: float | None = None  # None until it starts
+    cancelled: threading.Event = field(default_factory=threading.Event)
+
+    def report(self, share: float) -> None:
+        if self.cancelled.is_set():
+            raise Cancelled
+        self.share = share
+
+
+class _Desk:
+    """What one visitor has under way and has finished."""
+
+    def __init__(self) -> None:
+        self.results = BoundedCache(LIMITS.session_bytes)
+        self.job: _Job | None = None
+
+    def cancel(self) -> None:
+        if self.job:
+            self.job.cancelled.set()
+
+    def close(self) -> None:
+        self.cancel()
+        self.job = None
+        self.results.clear()
+
+
+@st.cache_resource(scope="session", on_release=_Desk.close, show_spinner=False)
+def _desk() -> _Desk:
+    return _Desk()
+
+
+def remember(key: Hashable, make: Callable[[], Result], *, public: bool = False) -> Result:
+    """Quick work, done once. Only a result that owes nothing to any visitor's text may be `public`."""
+    results = _shared if public else _desk().results
+    value = results.get(key)
+    if value is MISSING:
+        results.put(key, value := make())
+    return value
+
+
+def recall(key: Hashable) -> Any:
+    """What `remember` holds for this visitor, or None."""
+    value = _desk().results.get(key)
+    return None if value is MISSING else value
+
+
+def run(
+    key: Hashable, doing: str, task: Callable[[Progress], Result], *, size: int | None, public: bool = False
+) -> Result:
+    """Slow work, done once, away from the page. `task` must not touch Streamlit or the session.
+
+    `doing` is our own words, such as "Training BPE". `size` is the bytes of text, or None for a download.
+    """
+    desk = _desk()
+    results = _shared if public else desk.results
+    if (value := results.get(key)) is not MISSING:
+        return value
+    if desk.job is None or desk.job.key != key:
+        desk.cancel()
+        desk.job = _submit(key, task, size, results)
+    job = desk.job
+    if not job.cancelled.is_set() and not wait([job.future], _QUIET_SECONDS).done:
+        _show_progress(job, doing)
+    if job.cancelled.is_set():
+        st.info(f"{doing} was cancelled. Change the corpus or a setting, or start it again.")
+        st.button("Start again", on_click=lambda: setattr(desk, "job", None))
+        raise state.Halt
+    desk.job = None
+    return job.future.result()
+
+
+def _submit(key: Hashable, task: Callable[[Progress], Any], size: int | None, results: BoundedCache) -> _Job:
+    job = _Job(key)
+
+    def perform() -> Any:
+        job.report(0.0)
+        value = results.get(key)  # another visitor may have made it while this one queued
+        if value is MISSING:
+            while size is not None and size > _TINY_BYTES and not warmup.compiled.wait(0.05):
+                job.report(0.0)
+            results.put(key, value := task(job.report))
+        return value
+
+    warmup.start()
+    job.future = _LANES["download" if size is None else "large" if size > _LARGE_BYTES else "small"].submit(
+        perform
+    )
+    return job
+
+
+def _show_progress(job: _Job, doing: str) -> None:
+    place = st.empty()
+    with place.container(horizontal=True, vertical_alignment="bottom"):
+        bar = st.progress(0.0)
+        st.button("Cancel", key=f"cancel-{id(job)}", on_click=job.cancelled.set)
+    while not job.future.done():
+        if not warmup.compiled.is_set():
+            note = "Compiling the trainers, which happens once and takes a few seconds…"
+        else:
+            note = f"{doing}: waiting for a turn…" if job.share is None else f"{doing}…"
+        bar.progress(min(job.share or 0.0, 1.0), note)  # Streamlit interrupts the page here on new input
+        wait([job.future], 0.1)
+    place.empty()

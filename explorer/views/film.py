@@ -1,0 +1,27 @@
+"""What the player plays: data that Python makes once and the browser only draws."""
+
+import hashlib
+import json
+import zlib
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+
+class Film(NamedTuple):
+    id: str
+    last_step: int
+    data: bytes  # deflated JSON
+
+
+def pack(last_step: int, **content: Any) -> Film:
+    data = zlib.compress(json.dumps(content, separators=(",", ":")).encode(), 1)
+    return Film(hashlib.sha256(data).hexdigest()[:16], last_step, data)
+
+
+def frames_film(frames: Sequence[str]) -> Film:
+    """A film of ready-made HTML, one frame a step. Users' text in it must already be escaped.
+
+    Under "predict, then reveal", class `answer` is hidden and class `question` is shown until the next key
+    press. A frame with no `answer` in it is shown at once. Class `headline` is read out to screen readers.
+    """
+    return pack(len(frames) - 1, frames=frames)

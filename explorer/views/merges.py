@@ -1,0 +1,135 @@
+"""A BPE or WordPiece run as a film for static/merges.js."""
+
+from typing import Any
+
+import numpy as np
+
+from explorer.engine import MergeRun, WordPieceTokenizer
+from explorer.engine.kernels import Array
+from explorer.engine.merging.rules import tied
+from explorer.engine.settings import RULES
+from explorer.engine.text.counting import Ragged, ranges
+from explorer.engine.text.units import GAP, Notation
+from explorer.views import tokens
+from explorer.views.film import Film, pack
+
+MOST_STEPS = 50_000  # a longer film would take seconds to reach the browser
+WORDS_SHOWN = 6
+_FEW_WORDS = 8  # up to here every word is shown at every step
+_CONTEXT = 14  # symbols kept on each side of a merge in a long word
+
+_RIVALS_TITLES = {
+    "frequency": "Most frequent pairs",
+    "ratio": "Highest count(A,B) / (count(A) × count(B))",
+    "likelihood": "Largest gain in log-likelihood, in nats",
+}
+
+
+def merges_film(run: MergeRun, bytes_as: str = "text") -> Film:
+    steps, rule, vocabulary = min(run.steps, MOST_STEPS), str(run.settings.rule), run.vocabulary
+    leaders, ids = run.leaders[:steps], range(run.base_size + steps)
+    columns = {"left": "left", "right": "right", "count": "count"}
+    columns |= {"leftCount": "left_count", "rightCount": "right_count"} if rule == "ratio" else {}
+    columns |= {"score": "score"} if rule != "frequency" else {}
+    ties = np.frompyfunc(tied, 3, 1)(RULES.index(rule), leaders["score"][:, :1], leaders["score"])
+    few = len(run.corpus.words) <= _FEW_WORDS
+    symbols = "bytes" if vocabulary.notation is Notation.BYTES else "characters"
+    return pack(
+        steps,
+        rule=rule,
+        base=run.base_size,
+        width=leaders.shape[1],
+        labels=[tokens.shorten(tokens.label(vocabulary, id, bytes_as)) for id in ids],
+        styles=[tokens.style(vocabulary, id) for id in ids],
+        ties=(ties.astype(bool) & (leaders["count"] > 0)).sum(axis=1).tolist(),
+        lengths=run.lengths[: steps + 1].tolist(),
+        words=word_rows(run, steps),
+        opening=f"Every word starts as single {symbols}.",
+        wordsTitle=["The corpus"] * 2
+        if few
+        else ["Some common words", "The words that this merge affects most"],
+        rivalsTitle=_RIVALS_TITLES[rule],
+        **{name: leaders[field].ravel().tolist() for name, field in columns.items()},
+    )
+
+
+def word_rows(run: MergeRun, steps: int) -> list[list[list[int]]]:
+    """For each step, the words to show: a count and then token ids, with -1 where something is left out."""
+    step, word, focus = _words_to_show(run, steps)
+    first, end = run.corpus.gaps[word] + 1, run.corpus.gaps[word + 1]
+    # A long word is cut to the whole tokens near the merge. Each row ends with the gap or token after it.
+    low, high = np.maximum(first, focus - _CONTEXT), np.minimum(end, focus + _CONTEXT)
+    for edge, direction in (low, -1), (high, 1):
+        inside = np.arange(len(edge))
+        while len(inside := inside[run.joined_at[edge[inside]] <= step[inside]]):
+            edge[inside] += direction
+    sizes = high - low
+    starts, ids = run.tokens_in(ranges(low, sizes), np.repeat(step, sizes))
+    token_counts = np.diff(np.searchsorted(starts, np.append(0, np.cumsum(sizes))))
+
+    frames: list[list[list[int]]] = [[] for _ in range(steps + 1)]
+    columns = (step, run.corpus.counts[word], low > first, high < end)
+    for row, at, count, cut_before, cut_after in zip(
+        Ragged(ids, token_counts).rows(), *(column.tolist() for column in columns), strict=True
+    ):
+        frames[at].append([count, *[GAP] * cut_before, *row, *[GAP] * cut_after])
+    return frames
+
+
+def _words_to_show(run: MergeRun, steps: int) -> tuple[Array, Array, Array]:
+    """A step, a word and a cell of interest for each row, in the order of display."""
+    corpus = run.corpus
+    words, lengths = len(corpus.words), np.diff(corpus.gaps) - 1
+    if words <= _FEW_WORDS and lengths.max() <= 2 * _CONTEXT:
+        step, word = np.divmod(np.arange((steps + 1) * words), words)
+        return step, word, corpus.gaps[word] + 1 + lengths[word] // 2
+
+    cells = np.flatnonzero(run.joined_at <= steps)
+    cells = (
+        np.sort(run.joined_at[cells].astype(np.int64) << 32 | cells) & 0xFFFFFFFF
+    )  # by step, then position
+    step, word = run.joined_at[cells], np.repeat(np.arange(words), lengths + 1)[cells]
+    groups = np.flatnonzero((np.diff(step, prepend=0) != 0) | (np.diff(word, prepend=-1) != 0))
+    merged = np.diff(groups, append=len(cells)) * corpus.counts[word[groups]]
+    groups = groups[np.argsort(step[groups].astype(np.int64) << 44 | (2**43 - merged), kind="stable")]
+    groups = groups[np.arange(len(groups)) - np.searchsorted(step[groups], step[groups]) < WORDS_SHOWN]
+
+    common = np.argsort(-corpus.counts * (lengths > 3), kind="stable")[:WORDS_SHOWN]
+    return (
+        np.append(np.zeros_like(common), step[groups]),
+        np.append(common, word[groups]),
+        np.append(corpus.gaps[common] + 1, cells[groups]),
+    )
+
+
+def sentence_states(run: MergeRun, sentence: str) -> list[list[tuple[int, list[int]]]]:
+    """For each word, its token ids from each step at which they change."""
+    states = _replayed if run.settings.algorithm == "bpe" else _matched
+    words = run.tokenizer.splitter.split(sentence)
+    known = {word: states(run, word) for word in set(words)}
+    return [known[word] for word in words]
+
+
+def _replayed(run: MergeRun, word: str) -> list[tuple[int, list[int]]]:
+    tokenizer: Any = run.tokenizer
+    states, step = {}, 0
+    for ids, _, chosen in tokenizer.trace(word, MOST_STEPS):
+        states[step] = ids
+        step = chosen.rank + 1 if chosen else step
+    return list(states.items())
+
+
+def _matched(run: MergeRun, word: str) -> list[tuple[int, list[int]]]:
+    """Longest match can only change at a step that makes a piece of this word."""
+    ids = run.vocabulary.ids
+    spellings = {"##" * (i > 0) + word[i:j] for j in range(len(word) + 1) for i in range(j)}
+    fitting = sorted(
+        ids[piece] for piece in spellings if piece in ids and run.vocabulary.kind(ids[piece]) == "piece"
+    )
+    states: list[tuple[int, list[int]]] = []
+    for step in sorted({0, *(id - run.base_size + 1 for id in fitting if id >= run.base_size)}):
+        pieces = [run.vocabulary.pieces[id] for id in fitting if id < run.base_size + step]
+        matched = WordPieceTokenizer.from_pieces(pieces).tokenize(word) if pieces else ["[UNK]"]
+        if step <= MOST_STEPS:
+            states.append((step, [ids[piece] for piece in matched]))
+    return states
