@@ -17,13 +17,14 @@ from explorer.engine.errors import ExplorerError, require_number
 from explorer.engine.hashing import ABSENT
 from explorer.engine.kernels import Array
 from explorer.engine.limits import LIMITS
-from explorer.engine.text.units import GAP
+from explorer.engine.text.units import GAP, characters
 from explorer.engine.unigram.edges import Flow, forward_backward, viterbi
 
 if TYPE_CHECKING:
     from explorer.engine.unigram.tokenizer import UnigramTokenizer
 
 MOST_PATHS_LISTED = 1_000
+_LOWEST_SCORE = -690.0  # about log 1e-300, the least that a table may hold
 _MOST_CELLS = 200_000_000  # draws or listed paths, times the length of the text
 
 
@@ -90,9 +91,30 @@ class Lattice:
             for start, end, id, score in zip(*columns, strict=True)
         ]
 
+    def character(self, position: int) -> str:
+        """The symbol after a position as it stands in the text, where ▁ is still a space."""
+        return characters(self._units[self._cells[[self._first[position]]]])
+
     def best(self) -> Segmentation:
         chosen = viterbi(self._edges, self.tokenizer.edge_scores).chosen
         return self.segmentation(chosen[chosen != ABSENT].tolist())
+
+    def tipping_point(self, id: int) -> float | None:
+        """The log probability above which the best path uses this piece, if there is one below 0."""
+        is_piece = self._edges.piece == id
+        numbered = self._edges._replace(piece=np.arange(len(is_piece), dtype=np.int32))
+
+        def is_used(score: float) -> bool:
+            chosen = viterbi(numbered, np.where(is_piece, score, self._scores)).chosen
+            return bool(is_piece[chosen[chosen != ABSENT]].any())
+
+        low, high = _LOWEST_SCORE, 0.0
+        if is_used(low) or not is_used(high):
+            return None
+        while high - low > 1e-7:
+            middle = (low + high) / 2
+            low, high = (low, middle) if is_used(middle) else (middle, high)
+        return high
 
     def viterbi_table(self) -> list[tuple[float, int | None]]:
         """For each position, the best score from position 0, and the last edge of that path."""

@@ -52,7 +52,9 @@ class UnigramTokenizer(Tokenizer):
                 raise ExplorerError(f"{piece!r} is not in the vocabulary. Choose a piece that is.")
             require_number(f"The probability of {piece!r}", probability, 1e-300, 1, whole=False)
             scores[self.vocabulary.ids[piece]] = math.log(probability)
-        return UnigramTokenizer(self.vocabulary, self.splitter, scores)
+        changed = UnigramTokenizer(self.vocabulary, self.splitter, scores)
+        changed.fuse_unknowns = self.fuse_unknowns
+        return changed
 
     @cached_property
     def edge_scores(self) -> Array:

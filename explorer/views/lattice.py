@@ -1,0 +1,203 @@
+"""A word's lattice as a Graphviz graph: positions along a line, and an arc for each piece.
+
+Every coordinate is given, so that the picture is compact and the same whatever is highlighted. Colours come
+from static/unigram.css, by class: `e7` is everything drawn for edge 7, and `p3` for position 3.
+"""
+
+import math
+import unicodedata
+from collections.abc import Iterable, Sequence
+from itertools import count
+from typing import TYPE_CHECKING
+
+from explorer.engine.text.units import utf8
+from explorer.engine.unigram.lattice import Edge, Lattice
+from explorer.views import tokens
+from explorer.views.escaping import for_dot
+from explorer.views.probabilities import LOGS, Scale, percent
+
+if TYPE_CHECKING:
+    from graphviz import Graph
+
+WINDOW = 13  # symbols; more would shrink the text too far
+_MOST_ARCS = 36
+
+# In points.
+_CELL, _LANE, _FIRST_ABOVE, _FIRST_BELOW, _CORNER, _OVERHANG = 64, 23, 28, 41, 34, 30
+_PIECE_FONT, _NOTE_FONT = 14, 11
+
+Point = tuple[float, float]
+
+
+def windows(size: int) -> list[range]:
+    """A word of `size` symbols in nearly equal stretches that each fit one picture."""
+    parts = max(math.ceil(size / WINDOW), 1)
+    return [range(size * part // parts, size * (part + 1) // parts) for part in range(parts)]
+
+
+def lattice_dot(lattice: Lattice, window: range | None = None, *, shares: bool = False) -> str:
+    """The best path is highlighted, and a line is as heavy as the share of paths that take it.
+
+    Pieces are labelled with their log probability, or with that share. The default window is the first.
+    """
+    drawing = _Drawing(lattice, window or windows(len(lattice.symbols))[0])
+    best, marginals = set(lattice.best().path), lattice.marginals()
+    for index in drawing.heights:
+        note = percent(marginals[index]) if shares else LOGS.write(lattice.edges[index].score)
+        drawing.piece(index, note, line_weight(marginals[index]), "best" * (index in best))
+    return drawing.finish()
+
+
+def viterbi_dot(lattice: Lattice, window: range, scale: Scale) -> str:
+    """The lattice with nothing highlighted, over Viterbi's table. The frames of a film restyle it."""
+    drawing = _Drawing(lattice, window)
+    for index in drawing.heights:
+        drawing.piece(index, scale.write(lattice.edges[index].score), 1.3, "")
+    floor = min(-12, *drawing.heights.values()) - 34
+    table = lattice.viterbi_table()
+    drawing.box("best", (-_CELL / 2 - 14, floor), "best", 30, 30, _NOTE_FONT, "lat-caption")
+    for position in range(window.start, window.stop + 1):
+        score, last = table[position]
+        text = scale.write(score) + ("" if last is None else f"\nfrom {lattice.edges[last].start}")
+        size = min(_NOTE_FONT + 1, (_CELL - 8) / _ems(scale.write(score)))
+        place = (drawing.x(position), floor)
+        drawing.box(f"t{position}", place, text, _CELL - 4, 32, size, f"lat-cell p{position}")
+    return drawing.finish()
+
+
+def line_weight(share: float) -> float:
+    return round(0.8 + 5 * share, 2)
+
+
+def edges_within(lattice: Lattice, window: range) -> list[int]:
+    """The edges that cover any of the window's symbols."""
+    return [i for i, edge in enumerate(lattice.edges) if edge.end > window.start and edge.start < window.stop]
+
+
+def drawn_edges(lattice: Lattice, window: range) -> list[int]:
+    """As `edges_within`, less the least likely arcs of a crowded lattice."""
+    within, marginals, best = edges_within(lattice, window), lattice.marginals(), set(lattice.best().path)
+    arcs = [index for index in within if _length(lattice.edges[index]) > 1]
+    left_out = set(sorted(arcs, key=lambda index: (index not in best, -marginals[index]))[_MOST_ARCS:])
+    return [index for index in within if index not in left_out]
+
+
+def edge_look(lattice: Lattice, edge: Edge) -> tuple[str, str]:
+    """An edge's label and the class of its chip. An unknown character is drawn as what it becomes."""
+    vocabulary = lattice.tokenizer.vocabulary
+    if edge.id is not None:
+        return tokens.label(vocabulary, edge.id), tokens.style(vocabulary, edge.id)
+    return tokens.visible(edge.piece), "byte" if vocabulary.byte_fallback else "unknown"
+
+
+def becomes(lattice: Lattice, edge: Edge) -> str:
+    """What is emitted for an unknown character: its bytes, or the unknown token."""
+    vocabulary = lattice.tokenizer.vocabulary
+    if vocabulary.byte_fallback:
+        return tokens.hex_bytes(utf8(lattice.character(edge.start)))
+    return "dropped" if vocabulary.unknown_id is None else tokens.label(vocabulary, vocabulary.unknown_id)
+
+
+class _Drawing:
+    def __init__(self, lattice: Lattice, window: range) -> None:
+        from graphviz import Graph
+
+        self.lattice, self.window = lattice, window
+        self.heights = _heights(lattice.edges, drawn_edges(lattice, window))
+        classes = "lat wide" if len(window) > 7 else "lat"
+        self.graph: Graph = Graph(
+            graph_attr={
+                "layout": "nop2",  # Graphviz's engine for coordinates that are given
+                "outputorder": "edgesfirst",
+                "bgcolor": "transparent",
+                "class": classes,
+                "tooltip": " ",
+            },
+            node_attr={"shape": "box", "style": "rounded,filled", "fillcolor": "white", "fixedsize": "shape"},
+        )
+
+    def x(self, position: int) -> float:
+        """A piece that reaches outside the window runs off its side."""
+        return min(
+            max((position - self.window.start) * _CELL, -_OVERHANG), len(self.window) * _CELL + _OVERHANG
+        )
+
+    def box(
+        self, name: str, at: Point, text: str, width: float, height: float, size: float, classes: str
+    ) -> None:
+        from graphviz import nohtml
+
+        label = r"\n".join(map(for_dot, text.split("\n")))
+        sizes = {"width": f"{width / 72:.3f}", "height": f"{height / 72:.3f}", "fontsize": f"{size:.1f}"}
+        self.graph.node(name, nohtml(label), pos=_points([at]), **sizes, **{"class": classes})
+
+    def piece(self, index: int, note: str, weight: float, marks: str) -> None:
+        edge, y = self.lattice.edges[index], self.heights[index]
+        left, right = self.x(edge.start), self.x(edge.end)
+        label, style = edge_look(self.lattice, edge)
+        classes, middle = f"e{index} {marks}", (left + right) / 2
+        note_size = min(_NOTE_FONT, (_CELL - 8) / _ems(note))
+        note_width = _ems(note) * note_size + 4
+        room = right - left - (note_width + 22 if y else 28)
+        label = tokens.shorten(label, max(int(room / 6), 8))
+        size = min(_PIECE_FONT, room / _ems(label))
+        width = max(_ems(label) * size + 8, 20)
+        chip, beside = (middle - note_width / 2, y), (middle + width / 2 + 1, y)
+        if not y:
+            chip, beside = (middle, 0), (middle, -18)
+        self.box(f"n{index}", beside, note, note_width, 12, note_size, f"lat-note {classes}")
+        self.box(f"e{index}", chip, label, width, 19, size, f"lat-piece {style} {classes}")
+        if edge.id is None:
+            emitted = becomes(self.lattice, edge)
+            size = min(_NOTE_FONT, (_CELL - 8) / _ems(emitted))
+            self.box(f"u{index}", (middle, 18), emitted, 20, 12, size, f"lat-note {style} {classes}")
+        ends = edge.start >= self.window.start, edge.end <= self.window.stop
+        line = {"pos": _points(_arc(left, right, y, *ends)), "class": f"lat-line {classes}"}
+        self.graph.edge(f"n{index}", f"e{index}", penwidth=str(weight), **line)
+
+    def finish(self) -> str:
+        for position in range(self.window.start, self.window.stop + 1):
+            name, size = str(position), min(_NOTE_FONT, 20 / _ems(str(position)))
+            self.box(f"p{name}", (self.x(position), 0), name, 22, 22, size, f"lat-stop p{name}")
+        size = len(self.lattice.symbols)
+        if len(self.window) < size:
+            text = f"characters {self.window.start + 1:,} to {self.window.stop:,} of {size:,}"
+            place = (len(self.window) * _CELL / 2, max(self.heights.values()) + _FIRST_ABOVE)
+            self.box("window", place, text, 200, 12, _NOTE_FONT, "lat-caption")
+        return self.graph.source
+
+
+def _heights(edges: Sequence[Edge], drawn: Iterable[int]) -> dict[int, float]:
+    """Single characters lie on the line. Each longer piece takes the nearest free lane, above or below."""
+    heights: dict[int, float] = {}
+    taken: set[tuple[int, int]] = set()
+    for index in sorted(drawn, key=lambda index: _length(edges[index])):
+        covered = range(edges[index].start, edges[index].end)
+        if len(covered) == 1:
+            heights[index] = 0
+            continue
+        lane = next(lane for lane in count() if taken.isdisjoint((lane, symbol) for symbol in covered))
+        taken.update((lane, symbol) for symbol in covered)
+        heights[index] = -_FIRST_BELOW - lane // 2 * _LANE if lane % 2 else _FIRST_ABOVE + lane // 2 * _LANE
+    return heights
+
+
+def _arc(left: float, right: float, y: float, rises: bool, lands: bool) -> list[Point]:
+    """Three Bézier curves: up to the lane, along it, and down again."""
+    a, b = left + _CORNER, right - _CORNER
+    bend = _CORNER / 6
+    up = [(left, y * (not rises)), (left + bend, y * (0.8 if rises else 1)), (left + 2 * bend, y), (a, y)]
+    down = [(right - 2 * bend, y), (right - bend, y * (0.8 if lands else 1)), (right, y * (not lands))]
+    return [*up, (a, y), (b, y), (b, y), *down]
+
+
+def _points(points: Iterable[Point]) -> str:
+    return " ".join(f"{x:.1f},{y:.1f}" for x, y in points)
+
+
+def _length(edge: Edge) -> int:
+    return edge.end - edge.start
+
+
+def _ems(text: str) -> float:
+    return max(sum(1.05 if unicodedata.east_asian_width(c) in "WF" else 0.6 for c in text), 0.6)

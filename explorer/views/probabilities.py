@@ -1,0 +1,74 @@
+"""Writing probabilities and counts that can be far outside the range of a float."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+_MOST_TERMS = 12
+
+
+def signed(value: float, places: int = 2) -> str:
+    return f"{value:z,.{places}f}".replace("-", "−")
+
+
+def amount(value: float) -> str:
+    """An expected count or a loss, with fewer decimals as it grows."""
+    return signed(
+        value, 0 if abs(value) >= 1_000 else 1 if abs(value) >= 100 else 2 if abs(value) >= 1 else 3
+    )
+
+
+def probability(log_prob: float) -> str:
+    """exp(log_prob) to three figures, without working it out when it would underflow."""
+    if -9.2 < log_prob < 6:
+        return f"{math.exp(log_prob):.3g}"
+    return _power_of_ten(log_prob / math.log(10))
+
+
+def count(number: int) -> str:
+    return f"{number:,}" if number < 10**12 else _power_of_ten(math.log10(number))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{count(number)} {noun}{'s' * (number != 1)}"
+
+
+def percent(share: float) -> str:
+    if 0 < share < 0.00005:
+        return "<0.01%"
+    return f"{share:.2%}" if 0 < share < 0.01 or 0.99 < share < 1 - 1e-12 else f"{share:.1%}"
+
+
+class Scale(NamedTuple):
+    """Scores written as logs, which add, or as probabilities, which multiply."""
+
+    logs: bool = True
+
+    @property
+    def name(self) -> str:
+        return "log probability" if self.logs else "probability"
+
+    @property
+    def operator(self) -> str:
+        return "+" if self.logs else "×"
+
+    def write(self, log_prob: float) -> str:
+        return signed(log_prob) if self.logs else probability(log_prob)
+
+    def working(self, scores: Sequence[float]) -> str:
+        """Such as 0.3 × 0.2 = 0.06."""
+        total = self.write(math.fsum(scores))
+        if not 1 < len(scores) <= _MOST_TERMS:
+            return total
+        terms = f" {self.operator} ".join(map(self.write, scores))
+        return f"{terms.replace('+ −', '− ')} = {total}"
+
+
+LOGS, PRODUCTS = Scale(logs=True), Scale(logs=False)
+
+
+def _power_of_ten(log10: float) -> str:
+    mantissa, carry = f"{10 ** (log10 % 1):.2e}".split("e")
+    exponent = str(math.floor(log10) + int(carry)).translate(_SUPERSCRIPTS)
+    return f"{float(mantissa):g}×10{exponent}"
