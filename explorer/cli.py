@@ -79,7 +79,7 @@ def _parser() -> argparse.ArgumentParser:
         help="tokenizer.json (the default), NAME.model, vocab.txt, or vocab.json for that and merges.txt",
     )
     for name, (help, details) in _SETTINGS.items():
-        train.add_argument(flag_for(name), help=help, **{"default": None, **details})
+        train.add_argument(flag_for(name), help=help, **details)
     train.set_defaults(run=_train)
 
     encode = commands.add_parser("encode", help="print the tokens of a text as one JSON list")

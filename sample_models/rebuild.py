@@ -20,9 +20,9 @@ OUR_MODELS = {
 
 def rebuild(folder: Path) -> None:
     corpus = Corpus.from_files(SAMPLES / "texts" / "prose.txt")
-    models = {name: train_with(corpus, settings).tokenizer for name, settings in OUR_MODELS.items()}
-    models["sentencepiece-unigram.model"] = train_sentencepiece(corpus, Settings("unigram"))
-    for name, tokenizer in models.items():
+    ours = {name: train_with(corpus, settings).tokenizer for name, settings in OUR_MODELS.items()}
+    reference = {"sentencepiece-unigram.model": train_sentencepiece(corpus, Settings("unigram"))}
+    for name, tokenizer in (ours | reference).items():
         tokenizer.save(folder / name)
         print(f"{name}: {tokenizer.vocab_size:,} tokens")
 

@@ -1,18 +1,21 @@
 """What our models need in order to replay a tokenizer that was trained elsewhere."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cached_property
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 import regex
 
+from explorer.engine.errors import ExplorerError
 from explorer.engine.kernels import Array
 from explorer.engine.merging.bpe import BPETokenizer, ReplayStep
+from explorer.engine.text.counting import Ragged
 from explorer.engine.text.document import utf8
-from explorer.engine.text.units import SPACE_MARK, Notation, gaps
-from explorer.engine.tokenizer import NO_TOKEN, Segmented
+from explorer.engine.text.units import BYTE_ALIASES, SPACE_MARK, Notation
+from explorer.engine.tokenizer import NO_TOKEN, UNKNOWN, Segmented
 from explorer.engine.vocabulary import BYTE_PIECES, Vocabulary
 
 
@@ -55,37 +58,67 @@ class PretrainedVocabulary(Vocabulary):
         matchable[self.unmatched_ids] = False
         return np.flatnonzero(matchable)
 
+    @cached_property
+    def byte_ids(self) -> list[int]:
+        return [self.ids[piece] for piece in byte_pieces(self.ids)] if self.byte_fallback else []
+
     def content(self, id: int) -> bytes:
         as_written = id in self.added_ids and self.notation is Notation.BYTES
         return utf8(self.pieces[id]) if as_written else super().content(id)
 
 
 class PretrainedBPE(BPETokenizer):
-    """Some words are looked up whole and take no merges: added tokens, or any piece under `ignore_merges`."""
+    """BPE with two habits of the libraries.
+
+    Some words are looked up whole: added tokens, or any piece under `ignore_merges`. And a model with no
+    unknown token drops what it cannot spell before merging, so that the neighbours meet.
+    """
 
     whole_words: Mapping[bytes, int] = {}
 
     def segment(self, words: Sequence[str]) -> Segmented:
-        units = self.vocabulary.notation.lay_out(words)
-        marks, edges = self.mark_tokens(units), gaps(units)
-        for index, word in enumerate(words if self.whole_words else ()):
-            if (id := self.whole_words.get(utf8(word))) is not None:
-                marks[edges[index] : edges[index + 1]] = NO_TOKEN
-                marks[edges[index] + 1] = id
-        return self.collect_tokens(units, marks)
+        found = [self.whole_words.get(utf8(word), NO_TOKEN) for word in words] if self.whole_words else []
+        whole = [index for index, id in enumerate(found) if id != NO_TOKEN]
+        if not whole:
+            return super().segment(words)
+        rest = super().segment([word * (id == NO_TOKEN) for word, id in zip(words, found, strict=True)])
+        places, sizes = np.cumsum(rest.ids.sizes)[whole], rest.ids.sizes.copy()
+        sizes[whole] = 1
+        return Segmented(
+            Ragged(np.insert(rest.ids.values, places, [found[index] for index in whole]), sizes),
+            np.insert(rest.widths, places, [len(utf8(words[index])) for index in whole]),
+        )
 
     def trace(self, word: str, merges: int | None = None) -> Iterator[ReplayStep]:
         id = self.whole_words.get(utf8(word))
-        if id is None or (merges is None and self._merges_reach(word, id)):
+        if id is None or super().segment([word]).ids.values.tolist() == [id]:
             return super().trace(word, merges)
         return iter([ReplayStep([id], [], None)])
 
-    def _merges_reach(self, word: str, id: int) -> bool:
-        return super().segment([word]).ids.values.tolist() == [id]
+    def collect_tokens(self, units: Array, marks: Array) -> Segmented:
+        return super().collect_tokens(self._kept(units), marks)
+
+    def _merge(self, units: Array, **options: Any) -> tuple[Array, Array]:
+        return super()._merge(self._kept(units), **options)
+
+    def _kept(self, units: Array) -> Array:
+        vocabulary = self.vocabulary
+        spells_every_byte = vocabulary.notation is Notation.BYTES and self._has_every_byte
+        if vocabulary.unknown_id is not None or vocabulary.byte_fallback or spells_every_byte:
+            return units
+        return units[super()._merge(units, limit=0)[0] != UNKNOWN]
+
+    @cached_property
+    def _has_every_byte(self) -> bool:
+        return all(alias in self.vocabulary.ids for alias in BYTE_ALIASES)
 
 
-def has_byte_pieces(pieces: Sequence[str]) -> bool:
-    return set(BYTE_PIECES).issubset(pieces)
+def byte_pieces(pieces: Container[str]) -> list[str]:
+    """The piece for each byte, or none if one is lacking. An ASCII character may stand in for its byte."""
+    wanted = [
+        chr(byte) if byte < 0x80 and piece not in pieces else piece for byte, piece in enumerate(BYTE_PIECES)
+    ]
+    return wanted if all(piece in pieces for piece in wanted) else []
 
 
 def word_cutter(pieces: Sequence[str]) -> Callable[[str], list[str]]:
@@ -104,3 +137,18 @@ def word_cutter(pieces: Sequence[str]) -> Callable[[str], list[str]]:
 def well_formed(text: str) -> str:
     """The libraries refuse half a surrogate pair, so it reaches them as U+FFFD."""
     return utf8(text).decode()
+
+
+def cause_of(error: BaseException) -> str:
+    """A library's message on one line, without its status code or its place in the C++ source."""
+    return regex.sub(r"^[A-Z_]+: (\S+\.cc\(\d+\) )?", "", " ".join(str(error).split()))[:200].rstrip(".")
+
+
+@contextmanager
+def library_errors(problem: str, remedy: str) -> Iterator[None]:
+    try:
+        yield
+    except (ExplorerError, KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:  # a Rust panic is no Exception
+        raise ExplorerError(f"{problem}: {cause_of(error)}. {remedy}") from error

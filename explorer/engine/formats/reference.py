@@ -7,8 +7,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from explorer.engine.errors import ExplorerError
+from explorer.engine.errors import ExplorerError, require_number
+from explorer.engine.formats.pretrained import cause_of
 from explorer.engine.formats.sentencepiece_library import open_sentencepiece
+from explorer.engine.limits import LIMITS
 from explorer.engine.settings import Settings
 from explorer.engine.text.corpus import Corpus
 from explorer.engine.text.units import Notation
@@ -80,6 +82,7 @@ def train_sentencepiece(corpus: Corpus, settings: Settings, progress: Progress |
     settings = settings.resolve(table=corpus.is_table)
     if settings.vocab_size is None:
         settings = replace(settings, vocab_size=size_range(corpus, settings).default)
+    require_number("The vocabulary size", settings.vocab_size, 1, LIMITS.vocab_size)
     options = trainer_options(settings)
     if options is None:
         raise ExplorerError(
@@ -88,6 +91,8 @@ def train_sentencepiece(corpus: Corpus, settings: Settings, progress: Progress |
         )
     has_counts = any(document.counts for document in corpus.documents)
     sentences = list(_counted_lines(corpus) if has_counts else _lines(corpus))
+    if not sentences:
+        raise ExplorerError("The corpus has no line that SentencePiece can learn from. Use other text.")
     report(0.1)
     model = io.BytesIO()
     try:
@@ -100,7 +105,7 @@ def train_sentencepiece(corpus: Corpus, settings: Settings, progress: Progress |
             **options,
         )
     except (OSError, RuntimeError, ValueError) as error:
-        raise _explained(str(error), settings) from error
+        raise _explained(error, settings) from error
     report(1.0)
     tokenizer = open_sentencepiece("SentencePiece's model", model.getvalue())
     if unmatched := unmatched_settings(settings):
@@ -127,11 +132,10 @@ def _parts(text: str, breaks: str) -> Iterator[str]:
             yield line
 
 
-def _explained(message: str, settings: Settings) -> ExplorerError:
-    if needed := re.search(r"smaller than required_chars\. \d+ vs (\d+)", message):
+def _explained(error: Exception, settings: Settings) -> ExplorerError:
+    if needed := re.search(r"smaller than required_chars\. \d+ vs (\d+)", str(error)):
         return ExplorerError(
             f"A vocabulary of {settings.vocab_size:,} is too small: SentencePiece needs at least "
             f"{int(needed[1]):,} for this corpus. Ask for {needed[1]} or more."
         )
-    cause = re.sub(r"^.*?\.cc\(\d+\) ", "", " ".join(message.split()))[:200].rstrip(".")
-    return ExplorerError(f"SentencePiece could not train: {cause}. Use more text or a larger vocabulary.")
+    return ExplorerError(f"SentencePiece could not train: {cause_of(error)}. Try other text or settings.")

@@ -11,9 +11,11 @@ from explorer.engine.formats.pretrained import (
     ModelFile,
     PretrainedBPE,
     PretrainedVocabulary,
+    library_errors,
     well_formed,
     word_cutter,
 )
+from explorer.engine.kernels import Array
 from explorer.engine.limits import LIMITS
 from explorer.engine.text.units import SPACE_MARK, Notation
 from explorer.engine.tokenizer import Tokenizer
@@ -60,8 +62,9 @@ class SentencePieceLibrary(ModelFile):
         """Unseeded draws from the whole lattice. For a BPE model, `alpha` is the dropout."""
         require_number("The number of draws", n, 1, LIMITS.draws)
         require_number("alpha", alpha, 0, 1_000, whole=False)
-        options = {"enable_sampling": True, "nbest_size": -1, "alpha": float(alpha), "num_threads": 1}
-        return list(map(self._spell, self.processor.encode([well_formed(text)] * n, **options)))
+        texts = [well_formed(text)] * n
+        drawn = self.processor.encode(texts, enable_sampling=True, nbest_size=-1, alpha=alpha, num_threads=1)
+        return list(map(self._spell, drawn))
 
     def _spell(self, ids: list[int]) -> list[str]:
         return list(map(self.processor.id_to_piece, ids))
@@ -93,14 +96,10 @@ class SentencePieceSplitter:
 
 def open_sentencepiece(name: str, data: bytes) -> Tokenizer:
     model = _parse(name, data)
-    try:
+    with library_errors(f"{name} is a damaged SentencePiece model", "Download it again."):
         library = SentencePieceLibrary(data)
         pieces = [piece.piece for piece in model.pieces]
-        "".join(pieces)  # a piece that is not UTF-8 arrives as bytes
-    except (OSError, RuntimeError, TypeError, ValueError) as error:
-        raise ExplorerError(
-            f"{name} is a damaged SentencePiece model: {str(error).strip()[:200]}. Download it again."
-        ) from error
+        "".join(pieces)  # fails on a piece that is not UTF-8, which arrives as bytes
     kinds = np.array([piece.type for piece in model.pieces])
     scores = np.array([piece.score for piece in model.pieces])
     user_defined = np.flatnonzero(kinds == USER_DEFINED).tolist()
@@ -128,14 +127,21 @@ def open_sentencepiece(name: str, data: bytes) -> Tokenizer:
     return tokenizer
 
 
+def new_model(**fields: Any) -> Any:
+    """A protobuf message of the kind that a .model file holds."""
+    from sentencepiece import sentencepiece_model_pb2
+
+    return sentencepiece_model_pb2.ModelProto(**fields)  # type: ignore[attr-defined]
+
+
 def _parse(name: str, data: bytes) -> Any:
     from google.protobuf.message import DecodeError
-    from sentencepiece.sentencepiece_model_pb2 import ModelProto
 
+    model = new_model()
     try:
-        model = ModelProto.FromString(data)
+        model.ParseFromString(data)
     except DecodeError:
-        model = ModelProto()
+        model.Clear()
     # The specifications follow the pieces, so a file cut between two pieces parses but lacks them.
     if not (model.HasField("trainer_spec") and model.HasField("normalizer_spec")):
         raise ExplorerError(f"{name} is a truncated or damaged SentencePiece model. Download it again.")
@@ -152,7 +158,7 @@ def _user_defined_score(piece: str) -> float:
     return 0.1 * (len(piece.encode()) - 1)
 
 
-def _bpe(vocabulary: PretrainedVocabulary, splitter: SentencePieceSplitter, scores: Any) -> PretrainedBPE:
+def _bpe(vocabulary: PretrainedVocabulary, splitter: SentencePieceSplitter, scores: Array) -> PretrainedBPE:
     """The file stores no pairs. Any two neighbours that spell a piece may merge, best score first."""
     ids = {vocabulary.pieces[id]: id for id in vocabulary.matchable_ids.tolist()}
     ids = {piece: id for piece, id in ids.items() if id not in vocabulary.added_ids}

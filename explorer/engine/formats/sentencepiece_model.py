@@ -2,7 +2,14 @@
 
 import numpy as np
 
-from explorer.engine.formats.sentencepiece_library import BYTE, CONTROL, MODEL_TYPES, NORMAL, UNKNOWN_PIECE
+from explorer.engine.formats.sentencepiece_library import (
+    BYTE,
+    CONTROL,
+    MODEL_TYPES,
+    NORMAL,
+    UNKNOWN_PIECE,
+    new_model,
+)
 from explorer.engine.kernels import Array
 from explorer.engine.merging.bpe import BPETokenizer
 from explorer.engine.settings import Settings
@@ -13,10 +20,8 @@ _PIECE_TYPES = {"piece": NORMAL, "unknown": UNKNOWN_PIECE, "special": CONTROL, "
 
 
 def write_sentencepiece_model(tokenizer: Tokenizer, settings: Settings) -> bytes:
-    from sentencepiece.sentencepiece_model_pb2 import ModelProto
-
     vocabulary = tokenizer.vocabulary
-    model = ModelProto(
+    model = new_model(
         trainer_spec={
             "model_type": MODEL_TYPES[settings.algorithm],
             "vocab_size": len(vocabulary),

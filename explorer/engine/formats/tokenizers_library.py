@@ -1,10 +1,8 @@
 """A tokenizer.json run by Hugging Face's `tokenizers`, and rebuilt as one of our models to explain it."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from functools import cached_property
-from itertools import pairwise
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -15,7 +13,8 @@ from explorer.engine.formats.pretrained import (
     ModelFile,
     PretrainedBPE,
     PretrainedVocabulary,
-    has_byte_pieces,
+    byte_pieces,
+    library_errors,
     well_formed,
     word_cutter,
 )
@@ -23,21 +22,21 @@ from explorer.engine.formats.tokenizer_json import merge_ids
 from explorer.engine.kernels import Array
 from explorer.engine.limits import LIMITS
 from explorer.engine.merging.wordpiece import WordPieceTokenizer
-from explorer.engine.text.units import BYTE_ALIASES, CONTINUATION_MARK, GAP, SPACE_MARK, Notation
+from explorer.engine.text.units import CONTINUATION_MARK, GAP, SPACE_MARK, Notation
 from explorer.engine.tokenizer import NO_TOKEN, UNKNOWN, Segmented, Tokenizer
 from explorer.engine.unigram.tokenizer import UnigramTokenizer
+from explorer.engine.vocabulary import BYTE_PIECES
 
 _PLAIN = {"add_special_tokens": False, "padding": None, "truncation": None}
 
-# The library shows neither normalised text nor words. A model with no merges gives both away: each token
-# is one byte, and the last byte of a word has an id of its own.
-_WORD_END = "</word>"
-_PROBE_PIECES = [*BYTE_ALIASES, *(alias + _WORD_END for alias in BYTE_ALIASES)]
+# The library shows neither normalised text nor words. A model that knows no character gives both away: it
+# spells each word in fallback bytes, followed by its end-of-word suffix.
+_WORD_END = "\x1f\x00\x1e"
 _PROBE_MODEL = {
     "type": "BPE",
-    "byte_level": True,
+    "byte_fallback": True,
     "end_of_word_suffix": _WORD_END,
-    "vocab": {piece: id for id, piece in enumerate(_PROBE_PIECES)},
+    "vocab": {piece: byte for byte, piece in enumerate(BYTE_PIECES)},
     "merges": [],
 }
 
@@ -45,23 +44,17 @@ _PROBE_MODEL = {
 class TokenizersLibrary(ModelFile):
     name = "tokenizers"
 
-    def __init__(self, data: bytes) -> None:
-        import tokenizers
-
+    def __init__(self, data: bytes, compiled: Any = None) -> None:
         self.data = data
-        self.editable = tokenizers.Tokenizer.from_str(data.decode())
-
-    @cached_property
-    def compiled(self) -> Any:
-        return self.editable.compile()
+        self.compiled = compiled or _parse(data).compile()
 
     def encode(self, text: str, *, allow_special: bool = False) -> list[int]:
-        with _library_errors("tokenizers cannot encode this text with this model", "Try other text."):
+        with library_errors("tokenizers cannot encode this text with this model", "Try other text."):
             flags = {"encode_special_tokens": not allow_special, **_PLAIN}
             return self.compiled.encode(well_formed(text), **flags).ids
 
     def decode(self, ids: Sequence[int]) -> str:
-        with _library_errors("tokenizers cannot decode these ids with this model", "Try other ids."):
+        with library_errors("tokenizers cannot decode these ids with this model", "Try other ids."):
             return self.compiled.decode(list(map(int, ids)), skip_special_tokens=False)
 
 
@@ -100,19 +93,17 @@ class PipelineSplitter:
 
 class _Probe:
     def __init__(self, stages: Json, added: list[Json]) -> None:
-        numbered = [{**token, "id": id} for id, token in enumerate(added, len(_PROBE_PIECES))]
+        added = [token for token in added if token["content"] not in BYTE_PIECES]
+        numbered = [{**token, "id": id} for id, token in enumerate(added, len(BYTE_PIECES))]
         document = {"version": "2.0", **stages, "added_tokens": numbered, "model": _PROBE_MODEL}
         self._library = TokenizersLibrary(json.dumps(document).encode())
-        self._added = {id: token.content for id, token in self._library.compiled.added_tokens.items()}
+        self._spellings = {byte: bytes([byte]) for byte in range(len(BYTE_PIECES))}
+        for id, token in self._library.compiled.added_tokens.items():
+            self._spellings[id] = (token.content + _WORD_END).encode()
 
     def words(self, text: str) -> list[str]:
-        ids = np.array(self._library.encode(text), np.int64)
-        data = ids.astype(np.uint8).tobytes()
-        ends = np.flatnonzero(ids >= len(BYTE_ALIASES))
-        spans = zip(pairwise([0, *(ends + 1).tolist()]), ids[ends].tolist(), strict=True)
-        return [
-            self._added.get(last) or data[start:end].decode(errors="replace") for (start, end), last in spans
-        ]
+        spelled = b"".join(map(self._spellings.__getitem__, self._library.encode(text)))
+        return list(filter(None, spelled.decode().split(_WORD_END)))
 
 
 class _Unigram(UnigramTokenizer):
@@ -120,31 +111,45 @@ class _Unigram(UnigramTokenizer):
         """The library matches a typed `<unk>` as a piece, and fuses it with the unknowns around it."""
         if not self.vocabulary.byte_fallback:
             starts = np.flatnonzero((marks != NO_TOKEN) | (units == GAP))
-            unknown = np.isin(marks[starts], [UNKNOWN, self.vocabulary.unknown_id])
+            unknown = (marks[starts] == UNKNOWN) | (marks[starts] == self.vocabulary.unknown_id)
             marks = marks.copy()
             marks[starts[1:][unknown[1:] & unknown[:-1]]] = NO_TOKEN
         return super().collect_tokens(units, marks)
 
 
 def open_tokenizer_json(name: str, data: bytes) -> Tokenizer:
-    remedy = "Use a tokenizer.json that the tokenizers library can load."
-    with _library_errors(f"{name} is not a tokenizer.json that can be opened", remedy):
-        library = TokenizersLibrary(data)
-        document = json.loads(library.editable.to_str())  # files vary, but the library writes one form
-        model = document["model"]
-        if model.get("type") not in ("BPE", "WordPiece", "Unigram"):
-            raise ExplorerError(
-                f"{name} holds a {model.get('type')} model. Only BPE, WordPiece and Unigram can be opened."
-            )
-        pieces = _model_pieces(name, model)
-        added = library.compiled.added_tokens
-        tokenizer = _rebuild(model, pieces, added, PipelineSplitter(document, pieces))
-    tokenizer.library = library
+    from tokenizers.models import Unigram
+
+    problem = f"{name} is not a tokenizer.json that can be opened"
+    with (
+        library_errors(problem, "Use one that the tokenizers library loads."),
+        ThreadPoolExecutor(1) as pool,
+    ):
+        parsed = _parse(data)
+        # Compiling a large Unigram model is most of the wait, so it runs beside the rest. The other models
+        # name their own ids, which must be checked before the library makes room for them.
+        compiling = pool.submit(parsed.compile) if isinstance(parsed.model, Unigram) else None
+        document = json.loads(parsed.to_str())  # files vary, but the library writes one form
+        pieces = _model_pieces(name, document["model"])
+        splitter = PipelineSplitter(document, pieces)
+        compiled = compiling.result() if compiling else parsed.compile()
+        tokenizer = _rebuild(document["model"], pieces, compiled.added_tokens, splitter)
+    tokenizer.library = TokenizersLibrary(data, compiled)
     return tokenizer
+
+
+def _parse(data: bytes) -> Any:
+    import tokenizers
+
+    return tokenizers.Tokenizer.from_str(data.decode())
 
 
 def _model_pieces(name: str, model: Json) -> list[str]:
     """By id. An id that the file leaves unused has an empty piece."""
+    if model.get("type") not in ("BPE", "WordPiece", "Unigram"):
+        raise ExplorerError(
+            f"{name} holds a {model.get('type')} model. Only BPE, WordPiece and Unigram can be opened."
+        )
     entries, is_list = model["vocab"], model["type"] == "Unigram"
     size = len(entries) if is_list else max(entries.values(), default=-1) + 1
     if not 0 < size <= LIMITS.vocab_size:
@@ -196,7 +201,7 @@ def _vocabulary(
         notation,
         unknown_id=model.get("unk_id") if is_unigram else model["vocab"].get(model.get("unk_token")),
         special_ids=[id for id, token in added.items() if token.special],
-        byte_fallback=bool(model.get("byte_fallback")) and has_byte_pieces(pieces),
+        byte_fallback=bool(model.get("byte_fallback") and byte_pieces(set(pieces))),
         unmatched_ids=[id for id in outside_model if added[id].special or model["type"] == "BPE"],
         added_ids=[id for id, token in added.items() if not token.special],
     )
@@ -226,14 +231,3 @@ def _note(model: Json, vocabulary: PretrainedVocabulary) -> str:
     if model["type"] == "Unigram" and vocabulary.special_ids - set(vocabulary.unmatched_ids):
         note += " This model's special tokens are pieces too, so text that spells one can become it."
     return note
-
-
-@contextmanager
-def _library_errors(problem: str, remedy: str) -> Iterator[None]:
-    try:
-        yield
-    except (ExplorerError, KeyboardInterrupt, SystemExit):
-        raise
-    except BaseException as error:  # a Rust panic is no Exception
-        cause = " ".join(str(error).split())[:200].rstrip(".")
-        raise ExplorerError(f"{problem}: {cause}. {remedy}") from error

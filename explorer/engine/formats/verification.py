@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib.metadata import version
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ import regex
 
 from explorer.engine.errors import require_choice
 from explorer.engine.formats.exporting import ExportFormat, exports
-from explorer.engine.formats.pretrained import ModelFile, well_formed
+from explorer.engine.formats.pretrained import ModelFile, library_errors, well_formed
 from explorer.engine.formats.sentencepiece_library import SentencePieceLibrary
 from explorer.engine.text.document import excerpt
 from explorer.engine.text.units import CONTINUATION_MARK, SPACE_MARK, Notation
@@ -19,6 +20,7 @@ from explorer.engine.tokenizer import Tokenizer
 from explorer.engine.unigram.tokenizer import UnigramTokenizer
 
 _LINE = regex.compile(r"[^\n]*\n|[^\n]+")
+_MARK = regex.compile(r"[\p{M}\p{Inherited}]")
 _FLOAT32_STEP = float(np.finfo(np.float32).eps)
 _REASONS = {
     "literal markers": "the format cannot tell a marker in the text from its own",
@@ -69,7 +71,8 @@ def verify(tokenizer: Tokenizer, format: ExportFormat | str, text: str) -> Verif
         available = {each.name: each for each in exports(tokenizer)}
         require_choice("format for this tokenizer named", format, list(available))
         format = available[format]
-    library = format.load_in_library(format.build())
+    with library_errors(f"The library cannot load {format.file_names[0]}", "Choose another format."):
+        library = format.load_in_library(format.build())
     text = well_formed(text)
     lines = _LINE.findall(text)
     comparison = _Comparison(tokenizer, library)
@@ -130,14 +133,17 @@ class _Comparison:
             "spelled special tokens": reserved,
             "characters newer than the library's tables": list(filter(_is_recent, set(text))),
         }
-        causes = {
+        if isinstance(self.library, SentencePieceLibrary):
+            spellings["combining marks between scripts"] = [
+                word[-1] + following[0]
+                for word, following in pairwise(self.tokenizer.splitter.split(text))
+                if _MARK.match(word[-1]) and following[0] != " "
+            ]
+        return {
             name: regex.compile(r"\L<spellings>", spellings=_with_variants(found, text, normalize))
             for name, found in spellings.items()
             if found
         }
-        if isinstance(self.library, SentencePieceLibrary):
-            causes["combining marks between scripts"] = regex.compile(r"[\p{M}\p{Inherited}]+(?=\S)")
-        return causes
 
     def _describe(self, ours: list[int], theirs: list[int]) -> str:
         same = (index for index, (one, other) in enumerate(zip(ours, theirs, strict=False)) if one != other)
@@ -155,13 +161,13 @@ def first_tie(tokenizer: UnigramTokenizer, ours: list[int], theirs: list[int]) -
     if max(theirs, default=0) >= tokenizer.vocab_size:
         return None
     vocabulary = tokenizer.vocabulary
-    # An unknown character costs its penalty, whether it ends up as bytes or as the unknown token.
     scores = tokenizer.edge_scores
     contents = [[vocabulary.content(id) for id in ids] for ids in (ours, theirs)]
     if b"".join(contents[0]) != b"".join(contents[1]):
         return None
-    ends = [np.cumsum([0, *map(len, each)]) for each in contents]
-    _, our_cuts, their_cuts = np.intersect1d(*ends, return_indices=True)
+    our_ends, their_ends = (np.cumsum([0, *map(len, each)]) for each in contents)
+    _, our_cuts, their_cuts = np.intersect1d(our_ends, their_ends, return_indices=True)
+    # The last score is that of an unknown character, which ends up as bytes or as the unknown token.
     so_far = np.cumsum([-scores[id if vocabulary.kind(id) == "piece" else -1] for id in ours])
     example = None
     for index in range(1, len(our_cuts)):
@@ -177,6 +183,7 @@ def first_tie(tokenizer: UnigramTokenizer, ours: list[int], theirs: list[int]) -
 
 
 def _is_recent(character: str) -> bool:
+    """Python's tables are the oldest in play, and the others agree on every character that they hold."""
     return unicodedata.category(character) == "Cn"
 
 
