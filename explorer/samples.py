@@ -24,15 +24,15 @@ class Sample:
 
 SAMPLES = {
     "prose": Sample(
-        "English prose (model-written)",
+        "Prose (model-written)",
         "texts/prose.txt",
-        "The unhappiest runner was unbelievably slow at tokenizing.",
+        "The unhappiest runner was unbelievably slow.",
         "unhappiest",
     ),
     "low": Sample("low, lower, newest, widest", "tables/low.txt", "lowest newer", "lowest"),
     "hug": Sample("hug, pug, pun, bun, hugs", "tables/hug.txt", "hugs bugs mug", "hugs"),
     "code": Sample(
-        "Source code (model-written)", "texts/code.txt", "    return total_count + len(items)", "returning"
+        "Code (model-written)", "texts/code.txt", "    return total_count + len(items)", "returning"
     ),
     "languages": Sample(
         "13 languages (model-written)", "texts/languages/*.txt", "The library 图书馆 библиотека", "libraries"

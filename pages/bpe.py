@@ -1,15 +1,8 @@
-from explorer.ui import layout, model_panel, controls, player, work
-from explorer.views.merges import *
+from explorer.ui import layout, model_panel, state
+from explorer.ui.bpe import encoding, training
 
 layout.heading("BPE")
-layout.views("bpe.view", {"training": "Training", "encoding": "Encoding"})
-m = model_panel.pick("bpe.model", "bpe")
-film = work.remember(("film", m.key), lambda: merges_film(m.run))
-player.play(
-    "bpe.step",
-    film,
-    label="x",
-    unit="Merge",
-    autoplay=True,
-    extra=sentence_states(m.run, "The unhappiest runner"),
-)
+opening = "training" if state.text("bpe.model", "trained:", 300).startswith("trained:") else "encoding"
+view = layout.views("bpe.view", {"training": "Training", "encoding": "Encoding"}, opening)
+model = model_panel.pick("bpe.model", "bpe")
+{"training": training, "encoding": encoding}[view].view(model)

@@ -76,6 +76,7 @@ def _size_range(spelled: SpelledCorpus) -> SizeRange:
     if words <= _FEW_WORDS:  # a worked example: merge to the end, or keep a couple of pieces a word
         default = minimum + (2 * words if unigram else min(boundaries, 200))
     else:
-        wanted = max(min(minimum + words // 4, 8_000), minimum + min(words // 4, 2_000))
+        floor = max(minimum, 330)  # with or without 256 byte tokens, so that algorithms get the same size
+        wanted = max(min(floor + words // 4, 8_000), floor + min(words // 4, 2_000))
         default = next((size for size in _ROUND_SIZES if size >= wanted), wanted)
     return SizeRange(minimum, min(default, maximum), maximum)

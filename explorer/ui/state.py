@@ -14,7 +14,7 @@ Value = TypeVar("Value")
 OWN = "own"  # the value of "corpus" for the visitor's own text
 
 # Values that make sense for one corpus only, by the last part of their name.
-_PER_CORPUS = {"step", "round", "vocab_size", "seed_size", "window", "path", "token"}
+_PER_CORPUS = {"step", "merges", "round", "vocab_size", "seed_size", "window", "path", "token"}
 
 
 class Halt(Exception):

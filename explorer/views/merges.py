@@ -32,7 +32,7 @@ def merges_film(run: MergeRun, bytes_as: str = "text") -> Film:
     columns |= {"leftCount": "left_count", "rightCount": "right_count"} if rule == "ratio" else {}
     columns |= {"score": "score"} if rule != "frequency" else {}
     ties = np.frompyfunc(tied, 3, 1)(RULES.index(rule), leaders["score"][:, :1], leaders["score"])
-    few = len(run.corpus.words) <= _FEW_WORDS
+    few = _shown_whole(run)
     symbols = "bytes" if vocabulary.notation is Notation.BYTES else "characters"
     return pack(
         steps,
@@ -44,6 +44,7 @@ def merges_film(run: MergeRun, bytes_as: str = "text") -> Film:
         ties=(ties.astype(bool) & (leaders["count"] > 0)).sum(axis=1).tolist(),
         lengths=run.lengths[: steps + 1].tolist(),
         words=word_rows(run, steps),
+        whole=few,
         opening=f"Every word starts as single {symbols}.",
         wordsTitle=["The corpus"] * 2
         if few
@@ -76,11 +77,15 @@ def word_rows(run: MergeRun, steps: int) -> list[list[list[int]]]:
     return frames
 
 
+def _shown_whole(run: MergeRun) -> bool:
+    return len(run.corpus.words) <= _FEW_WORDS and int(np.diff(run.corpus.gaps).max()) <= 2 * _CONTEXT
+
+
 def _words_to_show(run: MergeRun, steps: int) -> tuple[Array, Array, Array]:
     """A step, a word and a cell of interest for each row, in the order of display."""
     corpus = run.corpus
     words, lengths = len(corpus.words), np.diff(corpus.gaps) - 1
-    if words <= _FEW_WORDS and lengths.max() <= 2 * _CONTEXT:
+    if _shown_whole(run):
         step, word = np.divmod(np.arange((steps + 1) * words), words)
         return step, word, corpus.gaps[word] + 1 + lengths[word] // 2
 

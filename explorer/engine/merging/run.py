@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -9,11 +10,12 @@ import numpy as np
 from explorer.engine.alphabet import SpelledCorpus
 from explorer.engine.errors import require_number
 from explorer.engine.kernels import Array
-from explorer.engine.merging.bpe import BPETokenizer
+from explorer.engine.merging.bpe import BPETokenizer, MergeTree
 from explorer.engine.merging.pairs import index_pairs
 from explorer.engine.merging.table import PairTable, tabulate
 from explorer.engine.merging.trainer import NEVER, learn_merges
 from explorer.engine.merging.wordpiece import WordPieceTokenizer
+from explorer.engine.text.units import utf8
 
 
 class Merge(NamedTuple):
@@ -93,6 +95,29 @@ class MergeRun:
         if step < self.steps:
             vocabulary = vocabulary.with_pieces(vocabulary.pieces[: self.base_size + step])
         return BPETokenizer(vocabulary, self.settings.splitter, self._merge_ids[:step])
+
+    def tree(self, id: int) -> MergeTree:
+        """The merges that built a token."""
+        if id < self.base_size:
+            return MergeTree(id)
+        left, right, _ = self._merge_ids[id - self.base_size].tolist()
+        return MergeTree(id, id - self.base_size, (self.tree(left), self.tree(right)))
+
+    def birth(self, text: str) -> int | None:
+        """The step that made the token spelled `text`, with or without its marker; 0 for a base symbol.
+
+        Failing that, the step that made the first token to contain it.
+        """
+        id = self.vocabulary.ids.get(text)
+        if id is None:
+            wanted, contents = utf8(text), self._contents
+            exact = (id for id, content in enumerate(contents) if wanted in (content, content.lstrip(b" ")))
+            id = next(chain(exact, (id for id, content in enumerate(contents) if wanted in content)), None)
+        return None if id is None else max(id - self.base_size + 1, 0)
+
+    @cached_property
+    def _contents(self) -> list[bytes]:
+        return list(map(self.vocabulary.content, range(len(self.vocabulary))))
 
     def _spelled(self, candidates: Array) -> list[Merge]:
         pieces = self.vocabulary.pieces

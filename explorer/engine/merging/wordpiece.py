@@ -45,15 +45,19 @@ class WordPieceTokenizer(Tokenizer):
         _match_words(units, self.vocabulary.trie, self.longest_word, marks)
         return marks
 
-    def trace(self, word: str) -> list[Attempt]:
-        """Each prefix tried, longest first. If the last one is a miss, the whole word is unknown."""
+    def trace(self, word: str, longest: int = 2**31) -> list[Attempt]:
+        """Each prefix tried, longest first. If the last one is a miss, the whole word is unknown.
+
+        Misses of more than `longest` characters are left out.
+        """
         notation = self.vocabulary.notation
         units = notation.lay_out([word])
         attempts, start = [], 0
         while start < len(word) <= self.longest_word:
             with np.errstate(over="ignore"):
                 id, hit = longest_match(units, self.vocabulary.trie, start + 1)
-            for end in range(len(word), max(hit - 1, start + 1) - 1, -1):
+            shortest = max(hit - 1, start + 1)
+            for end in range(max(min(len(word), start + longest), shortest), shortest - 1, -1):
                 piece = notation.spell(units[start + 1 : end + 1].tolist())
                 attempts.append(Attempt(start, end, piece, int(id) if end == hit - 1 else None))
             if id == ABSENT:

@@ -2,6 +2,7 @@
 const whole = new Intl.NumberFormat("en").format;
 const decimal = new Intl.NumberFormat("en", { maximumSignificantDigits: 4 }).format;
 const MERGES_LISTED = 7;
+const LINE_CHARACTERS = 29;
 
 function element(tag, className, ...children) {
   const node = document.createElement(tag);
@@ -11,6 +12,20 @@ function element(tag, className, ...children) {
 }
 const span = (...args) => element("span", ...args);
 const div = (...args) => element("div", ...args);
+
+// As much of a long word as fits on one line, around the new token. -1 stands for the rest.
+function fit(ids, made, labels) {
+  const width = (id) => (id < 0 ? 0 : 1.2 + labels[id].replace(/[\u2e80-\ud7ff]/g, "..").length);
+  let start = Math.max(ids.indexOf(made), 0);
+  let end = start + 1;
+  let room = LINE_CHARACTERS - width(ids[start]);
+  for (let grew = true; grew; ) {
+    grew = false;
+    if (end < ids.length && width(ids[end]) <= room) [room, end, grew] = [room - width(ids[end]), end + 1, true];
+    if (start > 0 && width(ids[start - 1]) <= room) [room, start, grew] = [room - width(ids[start - 1]), start - 1, true];
+  }
+  return [...(start > 0 ? [-1] : []), ...ids.slice(start, end), ...(end < ids.length ? [-1] : [])];
+}
 
 export function drawMerges(film, step, sentence) {
   const { labels, styles, base, width } = film;
@@ -29,13 +44,14 @@ export function drawMerges(film, step, sentence) {
   };
 
   const words = film.words[step].map(([count, ...ids]) =>
-    div("word", span("times", `${whole(count)} ×`), span("toks", ...ids.map(token))),
+    div("word", span("times", `${whole(count)} ×`), span("toks", ...(film.whole ? ids : fit(ids, made, labels)).map(token))),
   );
   const main = div("merge-words", element("h2", "", film.wordsTitle[step > 0 ? 1 : 0]), div("word-list", ...words));
+  const typed = div("merge-sentence");
   if (sentence?.length) {
     const ids = sentence.flatMap((states) => states.findLast(([from]) => from <= step)[1]);
     const title = element("h2", "", "Your sentence", span("answer", ` · ${ids.length} tokens`));
-    main.append(div("merge-sentence", title, span("toks", ...ids.map(token))));
+    typed.append(title, span("toks", ...ids.map(token)));
   }
 
   const headline =
@@ -59,7 +75,7 @@ export function drawMerges(film, step, sentence) {
     listed.push(div(number === step ? "word answer arriving" : "word", ...entry));
   }
   const history = div("merge-list", element("h2", "", "Merges, in order"), div("word-list", ...listed));
-  return div("merges", div("merge-head", headline, totals), div("merge-body", main, rivals(film, step, top, pairOf), history));
+  return div("merges", div("merge-head", headline, totals), div("merge-body", main, rivals(film, step, top, pairOf), history, typed));
 }
 
 function rivals(film, step, top, pairOf) {
@@ -78,7 +94,7 @@ function rivals(film, step, top, pairOf) {
     const tie = ties > 1 && rank < ties ? span("tie", "tie") : "";
     return div(rank === 0 && step > 0 ? "rival winner" : "rival", span("toks", ...pairOf(row)), span("track", bar), figure, tie);
   });
-  const verdict = ties > 1 ? "A tie goes to the pair that occurs first in the corpus." : "";
+  const verdict = ties > 1 ? "A tie goes to the pair that occurs first." : "";
   const body = div(step > 0 ? "answer" : "spoiler", div("rival-list", ...bars), element("p", "note", verdict));
   return div("merge-rivals", element("h2", "", film.rivalsTitle), body);
 }

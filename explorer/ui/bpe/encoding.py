@@ -1,0 +1,42 @@
+"""BPE encoding: replay the merges on any text."""
+
+import streamlit as st
+
+from explorer.engine import BPETokenizer
+from explorer.ui import controls, player, show, work
+from explorer.ui.bpe import byte_level
+from explorer.ui.models import Model
+from explorer.ui.text_parts import part_to_show
+from explorer.views import tokens
+from explorer.views.merge_tree import merge_tree_dot
+from explorer.views.replay import replay_film
+
+
+def view(model: Model) -> None:
+    tokenizer, bytes_as = model.tokenizer, byte_level.style(model)
+    assert isinstance(tokenizer, BPETokenizer)
+    learned = int(tokenizer.ranks.max(initial=-1)) + 1
+    with st.container(horizontal=True, gap="medium"):
+        text = controls.sentence("Text to encode")
+        with show.settings("bpe-merges", width=260):
+            merges = controls.slider("bpe.merges", "Use the first … merges", 0, learned, learned)
+        with show.settings("bpe-bytes", width="content"):
+            byte_level.style_control(model)
+    words = part_to_show("bpe.window", tokenizer, text)
+    film = work.remember(
+        ("replay", model.key, tuple(words), merges, bytes_as),
+        lambda: replay_film(tokenizer, words, merges, bytes_as),
+    )
+    player.play("bpe.encode.step", film, label="BPE encoding")
+
+    st.header("Merge trees", anchor=False)
+    longest = max(range(len(words)), key=lambda number: len(words[number]))
+    names = {
+        number: f"{number + 1}. {tokens.shorten(tokens.visible(word))}" for number, word in enumerate(words)
+    }
+    word = words[controls.select("bpe.tree.token", "Word", names, longest, width=260)]
+    dot = merge_tree_dot(tokenizer.vocabulary, tokenizer.trees(word, merges), bytes_as)
+    with show.answer("trees"):
+        show.graph(
+            dot, "merge-trees", "Each token of the word, above the two tokens that were merged to make it"
+        )

@@ -1,0 +1,50 @@
+"""BPE training: the player, and below it the step's place in the whole run."""
+
+import streamlit as st
+
+from explorer.engine import BPETokenizer, MergeRun
+from explorer.ui import controls, merge_player, show, work
+from explorer.ui.bpe import byte_level
+from explorer.ui.models import Model
+from explorer.views.merge_history import length_curve, merge_columns
+from explorer.views.merge_tree import merge_tree_dot
+
+
+def view(model: Model) -> None:
+    run, bytes_as = merge_player.history_of(model), byte_level.style(model)
+    if run:
+        step = merge_player.play(model, run, bytes_as, autoplay=True)
+        with show.settings("bpe-text", horizontal=True):
+            controls.sentence()
+            merge_player.finder(run)
+            byte_level.style_control(model)
+        with show.settings("bpe-bytes"):
+            byte_level.demonstration()
+        _context(run, step, bytes_as)
+    section = st.expander("Every merge, in order", expanded=not run, key="every-merge", on_change="rerun")
+    if section.open:
+        tokenizer, labels = model.tokenizer, merge_player.labels_of(model, bytes_as)
+        assert isinstance(tokenizer, BPETokenizer)
+        columns = work.remember(
+            ("merge list", model.key, bytes_as), lambda: merge_columns(tokenizer, labels, run)
+        )
+        with section:
+            show.table(columns, "merges", "Every merge, in order")
+
+
+def _context(run: MergeRun, step: int, bytes_as: str) -> None:
+    curve, tree = st.columns(2)
+    with curve:
+        st.header("Corpus length", anchor=False)
+        shrinks = (
+            f"The corpus shrinks from {run.lengths[0]:,} to {run.lengths[-1]:,} tokens as merges are added"
+        )
+        show.chart(length_curve(run, step), "corpus-length", shrinks)
+    with tree:
+        st.header("How this token was built", anchor=False)
+        if step:
+            dot = merge_tree_dot(run.vocabulary, [run.tree(run.base_size + step - 1)], bytes_as)
+            with show.answer("tree"):
+                show.graph(dot, "merge-tree", f"The merges that lead up to merge {step}")
+        else:
+            show.note("Pause on a merge to see the earlier merges that it builds on.")

@@ -1,0 +1,62 @@
+"""The training player that the BPE and WordPiece pages share."""
+
+import streamlit as st
+
+from explorer.engine import MergeRun
+from explorer.engine.kernels import Array
+from explorer.engine.settings import ALGORITHMS
+from explorer.ui import controls, player, show, state, work
+from explorer.ui.models import Model
+from explorer.views.merge_history import all_labels
+from explorer.views.merges import MOST_STEPS, merges_film, sentence_states
+
+
+def history_of(model: Model) -> MergeRun | None:
+    """The model's run, or None after saying that it has none."""
+    if isinstance(model.run, MergeRun):
+        return model.run
+    show.notice(
+        f"{model.label} comes without its training history. The Encoding view shows it at work; "
+        "to watch training, pick the tokenizer that is trained here."
+    )
+    return None
+
+
+def labels_of(model: Model, bytes_as: str = "text") -> Array:
+    return work.remember(
+        ("labels", model.key, bytes_as), lambda: all_labels(model.tokenizer.vocabulary, bytes_as)
+    )
+
+
+def play(model: Model, run: MergeRun, bytes_as: str = "text", *, autoplay: bool = False) -> int:
+    algorithm = run.settings.algorithm
+    sentence = state.text("sentence", state.default_sentence(), controls.LONGEST_SENTENCE)
+    step = player.play(
+        f"{algorithm}.step",
+        work.remember(("merges", model.key, bytes_as), lambda: merges_film(run, bytes_as)),
+        label=f"{ALGORITHMS[algorithm]} training",
+        unit="Merge",
+        autoplay=autoplay,
+        extra=work.remember(("sentence", model.key, sentence), lambda: sentence_states(run, sentence)),
+    )
+    if run.steps > MOST_STEPS:
+        show.note(f"The player holds the first {MOST_STEPS:,} of {run.steps:,} merges.")
+    return step
+
+
+def finder(run: MergeRun) -> None:
+    """A search box that moves the player to a token's birth."""
+    algorithm = run.settings.algorithm
+    key = f"{algorithm}-find"
+
+    def jump() -> None:
+        if st.session_state[key] and (step := run.birth(st.session_state[key])) is not None:
+            state.put(f"{algorithm}.step", step)
+
+    with st.container(width=230, gap="xsmall"):
+        wanted = st.text_input(
+            "Jump to a token's birth", key=key, on_change=jump, max_chars=100, type="search"
+        )
+        step = run.birth(wanted) if wanted else 1
+        if not step:
+            show.note("No token contains that." if step is None else "That is there before any merge.")

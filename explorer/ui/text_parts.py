@@ -1,0 +1,25 @@
+"""The words of a typed text, a screenful at a time."""
+
+from explorer.engine import Tokenizer
+from explorer.ui import controls, show, state
+from explorer.views import tokens
+from explorer.views.replay import parts
+
+
+def part_to_show(name: str, tokenizer: Tokenizer, text: str) -> list[str]:
+    """Ends the page if the text has no words."""
+    runs = parts(tokenizer.splitter.split(text))
+    if not runs:
+        show.notice("Type a word or two to see them encoded.")
+        raise state.Halt
+    if tokenizer.library and tokenizer.replay(text).tolist() != tokenizer.encode(text):
+        show.notice(
+            "The library gives other tokens for this text than its model alone does. Inspect shows them."
+        )
+    if len(runs) == 1:
+        return runs[0]
+    labels = {
+        n: f"{n + 1}. {tokens.shorten(tokens.visible(' '.join(map(str.strip, run))))}"
+        for n, run in enumerate(runs)
+    }
+    return runs[controls.select(name, "Part of the text", labels)]

@@ -1,0 +1,75 @@
+"""WordPiece's scores at any step, as a table and as a plot. Step k shows the pairs that merge k chose from."""
+
+import streamlit as st
+
+from explorer.engine import MergeRun
+from explorer.engine.merging.table import PairTable
+from explorer.ui import controls, merge_player, show, state, work
+from explorer.ui.models import Model
+from explorer.ui.wordpiece.rules import rule_control
+from explorer.views import pairs
+
+_SENT_WHOLE = 1_000  # rows; a longer table is sent as it is scrolled
+
+
+def table_view(model: Model) -> None:
+    if not (run := merge_player.history_of(model)):
+        return
+    step = merge_player.play(model, run)
+    table, rule = _table(model, run, step), str(run.settings.rule)
+    with show.answer("contrast"):
+        show.html(pairs.contrast_with_bpe(table, run.vocabulary, rule))
+    with show.settings("wordpiece-text", horizontal=True):
+        rule_control()
+        controls.sentence()
+        merge_player.finder(run)
+
+    with st.container(horizontal=True, vertical_alignment="bottom", horizontal_alignment="distribute"):
+        st.header(_title(step), anchor=False, width="content")
+        search = controls.text("wordpiece.search", "Search the pairs", longest=60, width=230, type="search")
+    columns = pairs.score_columns(table, merge_player.labels_of(model), rule, search)
+    formats = {
+        "Ratio": st.column_config.NumberColumn(format="%.4g", help="count(A,B) / (count(A) × count(B))"),
+        "Gain": st.column_config.NumberColumn(format="%.2f", help="The change in log-likelihood, in nats"),
+    }
+    rows = len(columns["Rank"])
+    with show.answer("table"):
+        show.table(columns, "wordpiece-scores", _title(step), column_config=formats, lazy=rows > _SENT_WHOLE)
+    show.note(f"{rows:,} of {len(table.pairs):,} pairs, in a corpus of {table.total:,} tokens at this step.")
+
+
+def plot_view(model: Model) -> None:
+    if not (run := merge_player.history_of(model)):
+        return
+    with st.container(horizontal=True, gap="medium"):
+        with show.settings("wordpiece-rule", width="content"):
+            rule_control()
+        step = controls.slider("wordpiece.step", "Merge", 0, run.steps, 0)
+    table, rule = _table(model, run, step), str(run.settings.rule)
+    figure = pairs.count_against_score(
+        table,
+        merge_player.labels_of(model),
+        rule,
+        winners=not state.predicting(),
+        height=380 if state.projecting() else 400,
+    )
+    show.chart(figure, "pairs", f"{_title(step)}: each pair's count against its score")
+    st.caption(
+        "The gain weighs how well two tokens go together by how often they do, so frequent pairs can win."
+        if rule == "likelihood"
+        else "BPE takes the dot furthest right, and the ratio takes the highest. The denominator holds frequent "
+        "pairs down: none can score above 1 / count(A,B). A larger dot holds several pairs."
+    )
+
+
+def _table(model: Model, run: MergeRun, step: int) -> PairTable:
+    before = max(step - 1, 0)
+    table = work.remember(("pairs", model.key, before), lambda: run.table(before))
+    if not len(table.pairs):
+        show.notice("No pair in this corpus can be merged. Use longer words, or relax the training options.")
+        raise state.Halt
+    return table
+
+
+def _title(step: int) -> str:
+    return f"All the pairs that merge {step:,} chose from" if step else "All the pairs at the start"

@@ -1,0 +1,100 @@
+"""WordPiece encoding, attempt by attempt."""
+
+from collections.abc import Sequence
+from html import escape
+
+from explorer.engine import Tokenizer, WordPieceTokenizer
+from explorer.engine.merging.wordpiece import Attempt
+from explorer.engine.text.units import Notation
+from explorer.views import tokens
+from explorer.views.film import Film, frames_film
+
+_MISSES_SHOWN = 14  # for each piece; a long word would otherwise take thousands of steps
+_ROWS_SHOWN = 40
+
+
+def attempts_html(tokenizer: WordPieceTokenizer, word: str) -> str:
+    """The whole search for one word."""
+    searches = _searches(tokenizer, word[: _ROWS_SHOWN * 8])
+    rows = "".join(_search_row(tokenizer, search, len(search)) for search in searches[-_ROWS_SHOWN:])
+    return f"<div class='attempts'>{rows}</div><p class='note'>{_verdict(tokenizer, word, searches)}</p>"
+
+
+def match_film(tokenizer: WordPieceTokenizer, words: Sequence[str]) -> Film:
+    final = tokenizer.segment(words).ids.rows()
+    done = [tokens.chips(tokenizer.vocabulary, ids) for ids in final]
+    waiting = [f"<span class='unread'>{escape(tokens.visible(word))}</span>" for word in words]
+
+    def frame(number: int, current: str, headline: str, rows: str = "") -> str:
+        line = "".join([*done[:number], current, *waiting[number + 1 :]])
+        return (
+            f"<div class='headline'>{headline}</div><div class='matching large'>{line}</div>"
+            f"<div class='attempts'>{rows}</div>"
+        )
+
+    frames = [frame(0, "".join(waiting[:1]), "Try the whole word, then ever shorter beginnings of it.")]
+    for number, word in enumerate(words):
+        searches, found, rows = _searches(tokenizer, word), "", []
+        for search in searches:
+            for shown, attempt in enumerate(search, 1):
+                trying = tokens.text_chip(tokens.visible(attempt.piece), "ghost lit")
+                rest = f"<span class='unread'>{escape(tokens.visible(word[attempt.end :]))}</span>"
+                answer = "No. Drop a character." if attempt.id is None else "Yes: take it."
+                if attempt is search[-1] and attempt.id is None:
+                    answer = "No, and nothing shorter is left."
+                headline = (
+                    f"Is {trying.replace(' lit', '')} in the vocabulary? <span class='answer'>{answer}</span>"
+                )
+                history = "".join([*rows[-3:], _search_row(tokenizer, search, shown, "answer")])
+                frames.append(frame(number, tokens.row([found, trying, rest]), headline, history))
+            rows.append(_search_row(tokenizer, search, len(search)))
+            found += _attempt_chip(tokenizer, search[-1])
+        if not searches or searches[-1][-1].id is None:
+            frames.append(
+                frame(number, done[number], _verdict(tokenizer, word, searches), "".join(rows[-4:]))
+            )
+    frames.append(frame(len(words), "", f"Done: {sum(map(len, final))} tokens."))
+    return frames_film(frames)
+
+
+def against_replay(tokenizer: Tokenizer, replayer: Tokenizer, words: Sequence[str]) -> str:
+    """A table of the words that the two encoders split differently, or "" if there is none."""
+    splits = zip(words, tokenizer.segment(words).ids.rows(), replayer.segment(words).ids.rows(), strict=True)
+    rows = "".join(
+        f"<tr><td><bdi>{escape(tokens.shorten(tokens.visible(word)))}</bdi></td>"
+        f"<td>{tokens.chips(tokenizer.vocabulary, matched)}</td><td>{tokens.chips(replayer.vocabulary, replayed)}</td></tr>"
+        for word, matched, replayed in splits
+        if matched != replayed
+    )
+    head = "<tr><th>Word</th><th>Longest match</th><th>Replaying the merges</th></tr>"
+    return rows and f"<table class='differences'>{head}{rows}</table>"
+
+
+def _searches(tokenizer: WordPieceTokenizer, word: str) -> list[list[Attempt]]:
+    """The attempts from each starting place."""
+    by_start: dict[int, list[Attempt]] = {}
+    for attempt in tokenizer.trace(word, longest=max(_MISSES_SHOWN, 600 // max(len(word), 1))):
+        by_start.setdefault(attempt.start, []).append(attempt)
+    return list(by_start.values())
+
+
+def _search_row(tokenizer: WordPieceTokenizer, search: list[Attempt], shown: int, last: str = "") -> str:
+    cells = [_attempt_chip(tokenizer, attempt) for attempt in search[: shown - 1]]
+    cells.append(_attempt_chip(tokenizer, search[shown - 1], last))
+    return f"<div>{tokens.row(cells)}</div>"
+
+
+def _attempt_chip(tokenizer: WordPieceTokenizer, attempt: Attempt, classes: str = "") -> str:
+    if attempt.id is None:
+        return tokens.piece_chip(attempt.piece, Notation.CONTINUATION, f"ghost struck {classes}")
+    return tokens.chip(tokenizer.vocabulary, attempt.id, classes)
+
+
+def _verdict(tokenizer: WordPieceTokenizer, word: str, searches: list[list[Attempt]]) -> str:
+    if len(word) > tokenizer.longest_word:
+        return (
+            f"The word has more than {tokenizer.longest_word} characters, so it is unknown without a search."
+        )
+    if searches and searches[-1][-1].id is None:
+        return "A dead end. WordPiece never goes back, so the whole word becomes the unknown token."
+    return "Each row tries ever shorter beginnings of what is left, and takes the first that is in the vocabulary."

@@ -1,0 +1,50 @@
+"""A merge run as a whole: its list of merges, and how the corpus shrank."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from explorer.engine import BPETokenizer, MergeRun
+from explorer.engine.kernels import Array
+from explorer.engine.vocabulary import Vocabulary
+from explorer.views import charts, tokens
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+_POINTS = 300
+
+
+def all_labels(vocabulary: Vocabulary, bytes_as: str = "text") -> Array:
+    return np.array([tokens.label(vocabulary, id, bytes_as) for id in range(len(vocabulary))], object)
+
+
+def merge_columns(tokenizer: BPETokenizer, labels: Array, run: MergeRun | None) -> dict[str, Any]:
+    left, right, made = labels[tokenizer.merges.T]
+    columns = {"Merge": tokenizer.ranks + 1, "A": left, "B": right, "Makes": made}
+    return columns | ({"Count": run.leaders["count"][:, 0]} if run else {})
+
+
+def length_curve(run: MergeRun, step: int) -> "Figure":
+    steps = np.unique(np.append(np.geomspace(1, max(run.steps, 1), _POINTS).round(), [0, step]).astype(int))
+    steps = steps[steps <= run.steps]
+    shared = {"type": "scatter", "hovertemplate": "%{y:,} tokens after %{x:,} merges<extra></extra>"}
+    curve = {"x": steps.tolist(), "y": run.lengths[steps].tolist(), "line": {"color": charts.BLUE}}
+    here = {"x": [step], "y": [int(run.lengths[step])], "marker": {"color": charts.RED, "size": 12}}
+    return charts.figure(
+        [{**shared, **curve, "mode": "lines"}, {**shared, **here, "mode": "markers"}],
+        height=260,
+        showlegend=False,
+        xaxis=charts.axis("merges"),
+        yaxis=charts.axis("tokens in the corpus", rangemode="tozero"),
+    )
+
+
+def first_merges(run: MergeRun, count: int) -> str:
+    vocabulary = run.vocabulary
+    rows = (
+        f"<div class='word'><span class='times'>{number + 1}</span><span class='toks'>"
+        f"{tokens.chip(vocabulary, run.base_size + number)}<span class='times'>{occurs:,} ×</span></span></div>"
+        for number, occurs in enumerate(run.leaders["count"][:count, 0].tolist())
+    )
+    return f"<div class='word-list'>{''.join(rows)}</div>"

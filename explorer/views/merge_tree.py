@@ -1,0 +1,46 @@
+"""How tokens were put together, as a Graphviz forest."""
+
+from collections.abc import Sequence
+from itertools import count
+
+from explorer.engine.merging.bpe import MergeTree
+from explorer.engine.vocabulary import Vocabulary
+from explorer.views import tokens
+from explorer.views.charts import GREY
+from explorer.views.escaping import for_dot
+
+_MOST_NODES = 70  # beyond this the picture shrinks until it cannot be read
+
+
+def merge_tree_dot(vocabulary: Vocabulary, trees: Sequence[MergeTree], bytes_as: str = "text") -> str:
+    """Finished tokens stand on top, each with the number of the merge that made it."""
+    import graphviz
+
+    graph = graphviz.Digraph(
+        graph_attr={"bgcolor": "transparent", "ordering": "out", "nodesep": "0.12", "ranksep": "0.25"},
+        node_attr={"shape": "box", "style": "rounded", "fontname": "monospace", "fontsize": "13"},
+        edge_attr={"color": GREY, "arrowhead": "none"},
+    )
+    numbers, depth = count(), _depth_that_fits(trees)
+
+    def add(tree: MergeTree, level: int) -> str:
+        name = f"n{next(numbers)}"
+        text = for_dot(tokens.shorten(tokens.label(vocabulary, tree.id, bytes_as), 24))
+        if tree.rank is not None:
+            text += rf"\nmerge {tree.rank + 1:,}" + ("…" if level == depth else "")
+        classes = f"tree-token {tokens.style(vocabulary, tree.id)}" + (" root" if level == 0 else "")
+        graph.node(name, graphviz.nohtml(text), _attributes={"class": classes}, height="0.3", width="0.3", margin="0.07")
+        for part in tree.parts if level < depth else ():
+            graph.edge(name, add(part, level + 1))
+        return name
+
+    for tree in trees[:_MOST_NODES]:
+        add(tree, 0)
+    return graph.source
+
+
+def _depth_that_fits(trees: Sequence[MergeTree]) -> int:
+    depth, nodes, level = 0, len(trees), list(trees)
+    while (level := [part for tree in level for part in tree.parts]) and nodes + len(level) <= _MOST_NODES:
+        depth, nodes = depth + 1, nodes + len(level)
+    return depth

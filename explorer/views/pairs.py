@@ -1,0 +1,138 @@
+"""The candidate pairs of one step: as a table, as a plot, and as a sentence about the winner."""
+
+import math
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from explorer.engine.kernels import Array
+from explorer.engine.merging.table import PairTable
+from explorer.engine.settings import RULES
+from explorer.engine.vocabulary import Vocabulary
+from explorer.views import charts, tokens
+from explorer.views.escaping import for_plotly
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+RULE_COLOURS = {"frequency": charts.BLUE, "ratio": charts.ORANGE, "likelihood": charts.PINK}
+_MARKERS = {"frequency": "square", "ratio": "diamond", "likelihood": "star"}
+_PLOT_CELLS = 45  # along each axis; pairs that would be drawn on top of each other share a dot
+
+
+def fraction(count: int, left_count: int, right_count: int) -> str:
+    common = math.gcd(count, left_count * right_count)
+    return f"{count // common}/{left_count * right_count // common}"
+
+
+def score_columns(table: PairTable, labels: Array, rule: str, search: str = "") -> dict[str, Any]:
+    """Best first. `search` keeps the pairs whose two tokens, or the token that they make, contain it."""
+    rows = table.order(rule)
+    if wanted := [tokens.visible(part) for part in search.split()]:
+        spelled = zip(labels[table.pairs["left"][rows]], labels[table.pairs["right"][rows]], strict=True)
+        texts = (f"{left} {right} {left}{right.removeprefix('##')}" for left, right in spelled)
+        rows = rows[np.array([all(part in text for part in wanted) for text in texts], bool)]
+    counts = [table.pairs[field][rows] for field in ("count", "left_count", "right_count")]
+    return {
+        "Rank": table.ranks[rule][rows],
+        "A": labels[table.pairs["left"][rows]],
+        "B": labels[table.pairs["right"][rows]],
+        **dict(zip(["count(A,B)", "count(A)", "count(B)"], counts, strict=True)),
+        "Fraction": list(map(fraction, *(column.tolist() for column in counts))),
+        "Ratio": table.scores["ratio"][rows],
+        "Gain": table.scores["likelihood"][rows],
+        **{f"{other.capitalize()} rank": table.ranks[other][rows] for other in RULES if other != rule},
+    }
+
+
+def contrast_with_bpe(table: PairTable, vocabulary: Vocabulary, rule: str) -> str:
+    """What BPE would merge here, and why this rule does or does not."""
+    if rule == "frequency":
+        return "<p>This is BPE's own rule, so BPE would merge the same pair. Only the ## marking differs.</p>"
+    ours, theirs = (int(table.ranks[name].argmin()) for name in (rule, "frequency"))
+    left, right, count, left_count, right_count, score = table.pairs[theirs].tolist()
+    pair = f"{tokens.chip(vocabulary, left)} + {tokens.chip(vocabulary, right)}"
+    if ours == theirs:
+        return f"<p>BPE would merge the same pair: {pair} is also the most frequent, with {count:,}.</p>"
+    best = table.pairs[ours]
+    if theirs in table.winners(rule):
+        why = "It ties for the best score here, and loses only because it occurs later."
+    elif rule == "ratio":
+        why = (
+            f"Its halves are common anyway ({left_count:,} and {right_count:,}), so it scores only "
+            f"{_ratio(table.pairs[theirs])}, against {_ratio(best)} for a pair "
+            f"that occurs {_times(best['count'])}."
+        )
+    else:
+        why = (
+            f"Its halves are common apart too ({left_count:,} and {right_count:,} in all), so it gains "
+            f"{score:,.2f} nats, against {best['score']:,.2f} for a pair that occurs {_times(best['count'])}."
+        )
+    return f"<p>BPE would merge {pair}, which occurs {_times(count)}. {why}</p>"
+
+
+def count_against_score(
+    table: PairTable, labels: Array, rule: str, *, winners: bool, height: int
+) -> "Figure":
+    gain = rule == "likelihood"
+    counts, scores = table.scores["frequency"], table.scores["likelihood" if gain else "ratio"]
+    cells = _cell(np.log(counts)) * (_PLOT_CELLS + 1) + _cell(scores if gain else np.log(scores))
+    _, rows, sharing = np.unique(cells, return_index=True, return_counts=True)
+
+    def name(row: int) -> str:
+        return for_plotly(" + ".join(tokens.shorten(labels[id], 16) for id in table.pairs[row].tolist()[:2]))
+
+    def hover(row: int, others: int = 0) -> str:
+        arithmetic = "{:,} / ({:,} × {:,})".format(*table.pairs[row].tolist()[2:5])
+        detail = f"gain {scores[row]:,.2f}" if gain else f"{arithmetic} = {scores[row]:.3g}"
+        return f"{name(row)}<br>{detail}" + (f"<br>and {others:,} more pairs here" if others else "")
+
+    def dots(chosen: Any, **style: Any) -> dict[str, Any]:
+        where = {"x": counts[chosen].tolist(), "y": scores[chosen].tolist()}
+        return {"type": "scatter", "mode": "markers", "hoverinfo": "text", **where, **style}
+
+    sizes = (6 if len(rows) > 50 else 11) + 1.3 * np.log(sharing)
+    traces = [
+        dots(
+            rows,
+            name=f"{len(counts):,} pairs",
+            hovertext=[
+                hover(row, more - 1) for row, more in zip(rows.tolist(), sharing.tolist(), strict=True)
+            ],
+            marker={
+                "color": charts.GREY,
+                "opacity": 0.6,
+                "size": sizes.round(1).tolist(),
+                "line": {"width": 0},
+            },
+        )
+    ]
+    if not gain:
+        ends = [counts.min(), counts.max()]
+        line = {"color": charts.GREY, "dash": "dot"}
+        ceiling = {"x": ends, "y": [1 / end for end in ends], "name": "ceiling: 1 / count"}
+        traces.append({"type": "scatter", "mode": "lines", "hoverinfo": "skip", "line": line, **ceiling})
+    for size, other in zip((20, 17, 14), RULES if winners else (), strict=False):
+        row = int(table.ranks[other].argmin())
+        marker = {"color": RULE_COLOURS[other], "symbol": _MARKERS[other], "size": size}
+        traces.append(dots([row], name=f"{other} picks {name(row)}", hovertext=[hover(row)], marker=marker))
+    logarithmic = {"type": "log", "dtick": 1, "exponentformat": "power"}
+    return charts.figure(
+        traces,
+        height=height,
+        xaxis=charts.axis("count(A,B)", **logarithmic),
+        yaxis=charts.axis("gain in nats") if gain else charts.axis("ratio", **logarithmic),
+    )
+
+
+def _cell(values: Array) -> Array:
+    return np.round((values - values.min()) / (np.ptp(values) or 1) * _PLOT_CELLS).astype(int)
+
+
+def _ratio(pair: Any) -> str:
+    exact = fraction(*pair.tolist()[2:5])
+    return exact if len(exact) < 8 else np.format_float_positional(pair["score"], 2, fractional=False)
+
+
+def _times(count: int) -> str:
+    return "once" if count == 1 else f"{count:,} times"

@@ -1,0 +1,190 @@
+"""The player, and the BPE and WordPiece pages, against the engine."""
+
+import csv
+import io
+import random
+from xml.etree import ElementTree
+
+import pytest
+from playwright.sync_api import expect
+
+from explorer.engine import Corpus, train
+from explorer.samples import sample_corpus
+from explorer.views import tokens
+from tests.support.browser import settle, upload
+
+WORDS = """rows => rows.map(row => [...row.querySelectorAll('.toks > .tok, .joining > .tok')].map(t => t.textContent))"""
+
+
+def at_step(page, step):
+    expect(page.locator(".player")).to_have_attribute("data-step", str(step))
+
+
+def jump(page, step):
+    page.locator(".jump input").fill(str(step))
+    page.keyboard.press("Enter")
+
+
+def check_step(page, run, step, sentence):
+    at_step(page, step)
+    tokenizer, vocabulary = run.replayer_at(step), run.vocabulary
+
+    def labels(ids):
+        return [tokens.label(vocabulary, id) for id in ids]
+
+    splits = zip(run.corpus.counts.tolist(), tokenizer.segment(run.corpus.words).ids.rows(), strict=True)
+    real = {(f"{count:,} ×", *labels(ids)) for count, ids in splits}
+    counts = page.locator(".merge-words .times").all_inner_texts()
+    words = page.locator(".merge-words .word").evaluate_all(WORDS)
+    assert words
+    assert {(count, *word) for count, word in zip(counts, words, strict=True)} <= real
+    assert page.locator(".merge-sentence").evaluate_all(WORDS) == [
+        labels(run.tokenizer_at(step).encode(sentence))
+    ]
+    assert page.locator(".vocabulary-size").inner_text() == f"{tokenizer.vocab_size:,}"
+    assert page.locator(".corpus-length").inner_text() == f"{run.lengths[step]:,}"
+
+    table = run.table(max(step - 1, 0))
+    best = table.pairs[table.order(run.settings.rule)[:6]]
+    assert page.locator(".rival").evaluate_all(WORDS) == [labels(pair.tolist()[:2]) for pair in best]
+    figures = [float(text.replace(",", "")) for text in page.locator(".rival .figure b").all_inner_texts()]
+    assert figures == pytest.approx(best["score"].tolist(), rel=1e-3)
+    ties = min(len(table.winners(run.settings.rule)), 6)
+    assert page.locator(".rival .tie").count() == (ties if ties > 1 else 0)
+
+
+@pytest.mark.parametrize("algorithm", ["bpe", "wordpiece"])
+def test_a_textbook_corpus_forwards_and_backwards(visit, algorithm):
+    page, run = visit(algorithm, {"corpus": "low"}), train(sample_corpus("low"), algorithm)
+    check_step(page, run, 0, "lowest newer")
+    keys = ["ArrowRight", "PageDown", "ArrowRight", "End", "ArrowLeft", "PageUp", "Home"]
+    for key, step in zip(keys, [1, 2, 3, run.steps, run.steps - 1, run.steps - 2, 0], strict=True):
+        page.keyboard.press(key)
+        check_step(page, run, step, "lowest newer")
+
+
+@pytest.mark.parametrize("algorithm", ["bpe", "wordpiece"])
+def test_thousands_of_merges(visit, algorithm):
+    draw = random.Random(0)
+    text = " ".join("".join(draw.choices("etaoinshrdlu", k=draw.randint(3, 6))) for _ in range(40_000))
+    page = visit(algorithm, {"sentence": "these little oats"})
+    upload(page, ("many.txt", text.encode()))
+    run = train(Corpus.from_text(text), algorithm)
+    assert run.steps > 7_000
+    for step in 5, 7_000, 2_500:
+        jump(page, step)
+        check_step(page, run, step, "these little oats")
+        page.keyboard.press("ArrowLeft")
+        check_step(page, run, step - 1, "these little oats")
+
+
+def test_no_key_press_is_lost_and_the_page_follows(visit):
+    page = visit("wordpiece")
+    for burst in range(6):
+        for _ in range(10):
+            page.keyboard.press("ArrowRight")
+        page.wait_for_timeout(170 + 20 * burst)  # lets reruns start and land among the key presses
+    settle(page)
+    at_step(page, 60)
+    expect(page.get_by_text("All the pairs that merge 60 chose from").first).to_be_visible()
+
+
+def test_keys_do_not_fire_while_typing(visit):
+    page = visit("bpe", {"bpe.step": 4})
+    page.get_by_label("Your sentence").click()
+    page.keyboard.press("Control+a")
+    page.keyboard.type("a b")
+    for key in "Home", "ArrowRight", "End":
+        page.keyboard.press(key)
+    settle(page, 500)
+    check_step(page, train(sample_corpus("prose"), "bpe"), 4, "a b")
+
+
+def test_it_plays_on_opening_and_animates_unless_motion_is_reduced(visit):
+    moving = visit("bpe", reduced_motion="no-preference")
+    moving.wait_for_function("document.querySelector('.player').dataset.step >= 2")
+    moving.keyboard.press(" ")
+    expect(moving.get_by_label("Play (space)")).to_be_visible()
+    names = "document.querySelector('.stage').getAnimations({subtree: true}).map(a => a.animationName)"
+    moving.keyboard.press("ArrowRight")
+    assert {"slide", "light", "appear", "arrive"} <= set(moving.evaluate(names))
+    still = visit("bpe")
+    at_step(still, 0)
+    still.keyboard.press("ArrowRight")
+    assert still.evaluate(names) == []
+
+
+def test_predict_hides_each_merge_until_the_next_key(visit):
+    page = visit("bpe", {"corpus": "low", "predict": True})
+    expect(page.locator(".rival").first).to_be_hidden()
+    page.keyboard.press("PageDown")
+    assert page.locator(".headline").inner_text() == "Merge 1: which pair is next?"
+    expect(page.locator(".stage .lit:visible")).to_have_count(0)
+    expect(page.locator(".rival").first).to_be_hidden()
+    page.keyboard.press("PageDown")
+    at_step(page, 1)
+    assert page.locator(".headline").inner_text() == "Merge 1 e + s → es"
+
+
+def test_search_jumps_to_a_birth(visit):
+    page = visit("bpe", {"corpus": "low"})
+    for _ in range(2):
+        page.get_by_label("Jump to a token's birth").fill("low")
+        page.keyboard.press("Enter")
+        at_step(page, 5)
+        jump(page, 9)
+        page.get_by_label("Jump to a token's birth").fill("est")
+        page.keyboard.press("Enter")
+        at_step(page, 2)
+
+
+def test_three_bytes_become_a_character(visit):
+    page = visit("bpe")
+    page.get_by_text("Watch three bytes").click()
+    expect(page.locator(".headline")).to_contain_text("⟨")
+    left, right, made = page.locator(".headline .tok").all_inner_texts()
+    assert bytes.fromhex((left + right).replace("⟨", "").replace("⟩", "")).decode() == made
+    page.get_by_text("Hex", exact=True).click()
+    expect(page.locator(".headline .tok").last).to_have_text(made.encode().hex(" ").upper())
+
+
+def test_bpe_replays_lowest(visit):
+    page = visit("bpe", {"corpus": "low", "bpe.view": "encoding", "sentence": "lowest", "bpe.merges": 5})
+    assert page.locator(".offer").all_inner_texts() == ["4", "1"]
+    assert page.locator(".offer.best").all_inner_texts() == ["1"]
+    page.keyboard.press("End")
+    assert page.locator(".replay .tok").all_inner_texts() == ["low", "est</w>"]
+    expect(page.locator(".tree-token.root text:first-of-type")).to_have_text(["low", "est</w>"])
+
+
+def test_longest_match_on_a_typed_vocabulary(visit):
+    page = visit(
+        "wordpiece",
+        {"wordpiece.view": "encoding", "sentence": "newest news", "wordpiece.pieces": "new ##est"},
+    )
+    for _ in range(4):
+        page.keyboard.press("ArrowRight")
+    assert page.locator(".attempts .tok").all_inner_texts() == ["newest", "newes", "newe", "new"]
+    page.keyboard.press("End")
+    assert page.locator(".matching .tok").all_inner_texts() == ["new", "##est", "[UNK]"]
+
+
+def test_the_score_table_downloads(visit):
+    page = visit("wordpiece", {"corpus": "low", "wordpiece.step": 1})
+    with page.expect_download() as download:
+        page.get_by_role("button", name="CSV").click()
+    rows = list(csv.reader(io.StringIO(download.value.path().read_text("utf-8-sig"))))
+    assert rows[4][:7] == ["4", "##s", "##t", "9", "9", "9", "1/9"]
+
+
+def test_every_picture_saves_as_svg_and_png(visit):
+    page = visit("bpe", {"corpus": "low", "bpe.step": 3})
+    for name, text in ("bpe", "est</w>"), ("corpus-length", "merges"), ("merge-tree", "est</w>"):
+        saved = {}
+        for kind in "svg", "png":
+            with page.expect_download() as download:
+                page.locator(f"[data-save={kind}][data-picture={name}]").click()
+            saved[kind] = download.value.path().read_bytes()
+        assert text in ElementTree.fromstring(saved["svg"]).itertext()
+        assert saved["png"].startswith(b"\x89PNG")
+        assert len(saved["png"]) > 5_000

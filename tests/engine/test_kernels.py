@@ -1,0 +1,62 @@
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from explorer.engine import Corpus, train
+from explorer.engine.kernels import KERNELS
+from explorer.ui.warmup import exercise_kernels
+
+TRAINERS = [("bpe", {}), ("wordpiece", {}), ("wordpiece", {"rule": "likelihood"}), ("unigram", {})]
+TEXT = "aaaa the lowest, newest and widest of them 图书馆 aaa lower"
+
+
+def outcome(corpus, algorithm, options):
+    tokenizer = train(corpus, algorithm, **options).tokenizer
+    return tokenizer.vocabulary.pieces, tokenizer.encode(TEXT), list(getattr(tokenizer, "scores", []))
+
+
+@pytest.mark.parametrize(("algorithm", "options"), TRAINERS)
+def test_interpreted_and_compiled_kernels_agree(algorithm, options, monkeypatch):
+    compiled = outcome(Corpus.from_text(TEXT), algorithm, options)
+    for kernel in KERNELS:
+        monkeypatch.setattr(kernel, "compiled", None)
+        monkeypatch.setattr(kernel, "_interpreted_seconds", -1e9)
+    assert outcome(Corpus.from_text(TEXT), algorithm, options) == compiled
+    assert all(kernel.compiled is None for kernel in KERNELS)
+
+
+def test_warming_up_compiles_the_only_version_of_each_kernel(prose):
+    """A second version, as for a read-only array, would make some visitor wait for the compiler."""
+    exercise_kernels()
+    assert [kernel.interpreted.__name__ for kernel in KERNELS if not kernel.compiled.signatures] == []
+    for algorithm, options in TRAINERS:
+        outcome(prose, algorithm, options)
+    train(prose, "unigram").tokenizer.lattice("lowest").sample(5, alpha=1)
+    train(prose, "bpe", preset="gpt2").tokenizer.segment_with_dropout(["lowest"], 0, 0)
+    assert [kernel.interpreted.__name__ for kernel in KERNELS if len(kernel.compiled.signatures) > 1] == []
+
+
+def test_training_in_many_threads_gives_the_same_models(prose):
+    alone = [outcome(prose, *trainer) for trainer in TRAINERS]
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(lambda trainer: outcome(prose, *trainer), TRAINERS * 4)) == alone * 4
+
+
+def test_progress_rises_and_can_cancel(prose):
+    for algorithm in "bpe", "unigram":
+        shares = []
+        train(prose, algorithm, progress=shares.append)
+        assert shares == sorted(shares)
+        assert 0 <= shares[0] < shares[-1] <= 1
+        with pytest.raises(ZeroDivisionError):
+            train(prose, algorithm, progress=lambda share: 1 / 0)
+
+
+def test_a_cache_folder_that_cannot_be_written_is_no_obstacle(tmp_path):
+    (tmp_path / "file").touch()
+    script = "from explorer.engine.kernels import cache_folder; print(cache_folder().is_dir())"
+    env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "file" / "cache"), "TMPDIR": str(tmp_path)}
+    assert subprocess.check_output([sys.executable, "-c", script], env=env, text=True).strip() == "True"

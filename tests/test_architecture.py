@@ -1,0 +1,46 @@
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+LAYERS = ["explorer.engine", "explorer.samples", "explorer.views", "explorer.lessons", "explorer.ui", "pages"]
+SOURCES = [path for folder in ("explorer", "pages") for path in sorted((ROOT / folder).rglob("*.py"))]
+
+
+def layer(module):
+    return next((number for number, name in enumerate(LAYERS) if f"{module}.".startswith(f"{name}.")), None)
+
+
+def imports(path):
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+@pytest.mark.parametrize("own", LAYERS)
+def test_imports_run_one_way(own):
+    banned = {"streamlit"} if layer(own) < layer("explorer.ui") else set()
+    banned |= {"plotly", "graphviz"} if own == "explorer.engine" else set()
+    paths = [p for p in SOURCES if layer(".".join(p.relative_to(ROOT).with_suffix("").parts)) == layer(own)]
+    assert paths
+    wrong = [
+        (path.name, name)
+        for path in paths
+        for name in imports(path)
+        if (layer(name) or 0) > layer(own) or name.partition(".")[0] in banned
+    ]
+    assert not wrong
+
+
+def test_a_sample_model_encodes_without_numba_or_other_libraries():
+    script = (
+        "import sys; from explorer.engine import load\n"
+        "for name in 'bpe', 'wordpiece', 'unigram': load(f'sample_models/models/{name}.json').encode('The lowest')\n"
+        "print(sorted({'numba', 'tokenizers', 'sentencepiece', 'pandas'} & set(sys.modules)))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True).strip() == "[]"
