@@ -167,6 +167,11 @@ class Lattice:
         flow = self._flow(alpha)
         return flow.reach[self._cells] * flow.share
 
+    def expected_counts(self) -> dict[int, float]:
+        """The E-step for this text: how often a drawn path uses each piece, by id."""
+        counts = self._flow(1.0).counts
+        return {edge.id: float(counts[edge.id]) for edge in self.edges if edge.id is not None}
+
     def entropy(self, alpha: float = 1.0) -> float:
         """Of the distribution over paths, in nats."""
         flow = self._flow(alpha)

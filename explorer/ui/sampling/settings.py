@@ -1,0 +1,66 @@
+"""The controls that all sampling views share, and the sampler that they describe."""
+
+from collections.abc import Hashable
+from typing import NamedTuple
+
+import streamlit as st
+
+from explorer.engine.limits import LIMITS
+from explorer.engine.unigram.draws import Sampler
+from explorer.ui import controls, show, state, work
+from explorer.ui.models import Model
+from explorer.ui.unigram import source
+
+HIGHEST_ALPHA = 3.0
+_DEFAULT_ALPHA = 0.5
+_MOST_NBEST = 256
+_LONGEST_TEXT = 500
+_MOST_CELLS = 1_000_000  # draws times characters
+
+
+class Setup(NamedTuple):
+    key: Hashable  # stands for all of the rest in `work.remember`
+    model: Model
+    text: str
+    sampler: Sampler
+    draws: int
+    seed: int
+
+
+def alpha_slider() -> float:
+    alpha = state.number("sampling.alpha", 0.0, HIGHEST_ALPHA, _DEFAULT_ALPHA)
+    temperature = f"{1 / alpha:.3g}" if alpha else "∞"
+    st.html(f"<p class='ours temperature'>τ = 1/α = {temperature}</p>")
+    return controls.slider("sampling.alpha", "Sharpness α", 0.0, HIGHEST_ALPHA, _DEFAULT_ALPHA, 0.05)
+
+
+def setup(model: Model, *, sentence: bool = False, many: bool = True) -> Setup:
+    """`sentence`: start from a sentence, not a word. `many`: ask how many draws to make."""
+    with st.container(horizontal=True, vertical_alignment="bottom", key="sampling-inputs"):
+        typed = source.text_box(state.default_sentence() if sentence else None)
+        with st.container(key="alpha", gap=None):
+            alpha = alpha_slider()
+        with show.settings("draws", horizontal=True, width="content"):
+            nbest = controls.number(
+                "sampling.nbest", "From the n best", 1, _MOST_NBEST, None, placeholder="All paths", width=115
+            )
+            wanted = (
+                controls.number("sampling.draws", "Draws", 1, LIMITS.draws, 1_000, 1_000, width=90)
+                if many
+                else 1
+            )
+            seed = controls.number("sampling.seed", "Seed", 0, 2**31, 0, width=70)
+        st.button("Draw again", on_click=state.put, args=("sampling.seed", (seed + 1) % 2**31))
+    text = typed[:_LONGEST_TEXT]
+    source.words_of(model, text)
+    lattice = work.remember(
+        ("text lattice", model.key, text), lambda: source.tokenizer_of(model).lattice(text)
+    )
+    draws = min(wanted, max(_MOST_CELLS // len(lattice.symbols), 1))
+    limits = [f"its first {_LONGEST_TEXT} characters"] * (text != typed) + [f"{draws:,} draws"] * (
+        draws < wanted
+    )
+    if limits:
+        show.notice(f"This text is long, so only {' and '.join(limits)} are used.")
+    key = (model.key, text, alpha, nbest, draws, seed)
+    return Setup(key, model, text, Sampler(lattice, alpha, nbest), draws, seed)

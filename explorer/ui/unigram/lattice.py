@@ -1,0 +1,171 @@
+"""The lattice view: one word's paths, Viterbi step by step, and a probability to play with."""
+
+import math
+from typing import NamedTuple
+
+import streamlit as st
+
+from explorer.engine import ExplorerError
+from explorer.engine.text.tables import parse_probabilities
+from explorer.engine.unigram.lattice import Lattice, Segmentation
+from explorer.ui import controls, layout, player, show, state, work
+from explorer.ui.models import Model
+from explorer.ui.unigram import source
+from explorer.ui.unigram.source import Part
+from explorer.views import paths, tokens
+from explorer.views.film import Film
+from explorer.views.lattice import drawn_edges, edges_within, viterbi_dot
+from explorer.views.probabilities import Scale, probability
+from explorer.views.viterbi import viterbi_film
+
+_LISTED = 20
+_LISTED_IF_LONG, _LONG_WORD = 5, 500
+_MOST_TOKENS = 300
+_SCALES = {"log": "Logs", "probability": "Probabilities"}
+
+
+class _Scene(NamedTuple):
+    dot: str
+    film: Film
+    nbest: list[Segmentation]
+    listing: str
+    summary: str
+    shown: list[int]
+    left_out: int
+
+
+def view(model: Model) -> None:
+    with layout.model_section():
+        default = "probability" if source.table_name() in ("newest", "hug") else "log"
+        scale = Scale(controls.switch("unigram.scale", "Write scores as", _SCALES, default) == "log")
+    inputs = st.container(horizontal=True, vertical_alignment="bottom", key="lattice-inputs")
+    with inputs:
+        text = source.text_box()
+    parts = source.parts_of(model, text)
+    with inputs:
+        part = source.pick_part(parts)
+        lattice = work.remember(
+            ("lattice", model.key, part.word), lambda: source.word_lattice(model, part.word)
+        )
+        piece, typed = _edit_controls(model, lattice, part)
+    edits = _read_edit(piece, typed)
+    edited = source.tokenizer_of(model).with_probabilities(edits) if edits else lattice.tokenizer
+    scene = work.remember(
+        ("scene", model.key, part, scale, *edits.items()),
+        lambda: _scene(Lattice(edited, [part.word]) if edits else lattice, part.window, scale),
+    )
+
+    show.graph(scene.dot, "lattice", f"The lattice of {parts[part]}, which the player below describes")
+    with st.container(horizontal=True, key="lattice-panels"):
+        with st.container(key="viterbi-panel"):
+            _play(scene.film)
+        with _after_the_answer("paths"):
+            _path_list(scene, scale, part, list(parts))
+    if scene.left_out:
+        show.note(
+            f"{scene.left_out:,} unlikely pieces are left out of the picture. Every number counts them."
+        )
+    if any(lattice.edges[index].id is None for index in scene.shown):
+        show.note(
+            "A dashed box is a character with no piece. It scores 10 below the least likely piece, in logs, "
+            "and becomes what is written above it."
+        )
+    if len(parts) > 1 or any(edge.id is None for edge in lattice.edges):
+        with _after_the_answer("tokens"):
+            ids = edited.replay(text).tolist()
+            more = paths.ELLIPSIS * (len(ids) > _MOST_TOKENS)
+            show.html(
+                f"<b>Tokens ({len(ids):,})</b> {tokens.chips(edited.vocabulary, ids[:_MOST_TOKENS])}{more}"
+            )
+    source.warn_if_unexplained(model, text)
+
+
+def _scene(lattice: Lattice, window: range, scale: Scale) -> _Scene:
+    nbest = lattice.nbest(_LISTED_IF_LONG if len(lattice.symbols) > _LONG_WORD else _LISTED)
+    shown = edges_within(lattice, window)
+    return _Scene(
+        viterbi_dot(lattice, window, scale),
+        viterbi_film(lattice, window, scale),
+        nbest,
+        paths.nbest_list(nbest, scale),
+        paths.summary(lattice) + paths.nbest_heading(scale),
+        shown,
+        len(shown) - len(drawn_edges(lattice, window)),
+    )
+
+
+def _after_the_answer(name: str) -> st.delta_generator.DeltaGenerator:
+    """Under Predict, unigram.css hides this until the film's last frame is revealed."""
+    return st.container(key=f"{'solution' if state.predicting() else 'shown'}-{name}", gap=None)
+
+
+def _play(film: Film) -> None:
+    """Someone at the end of one film stays at the end when the word or a probability changes."""
+    values = state.visit().values
+    before = st.session_state.get("viterbi_film", film)
+    if before.id != film.id and values.get("unigram.step") == before.last_step:
+        del values["unigram.step"]
+    st.session_state["viterbi_film"] = film
+    player.play("unigram.step", film, label="Viterbi", start=0 if state.predicting() else film.last_step)
+
+
+def _path_list(scene: _Scene, scale: Scale, part: Part, parts: list[Part]) -> None:
+    show.html(scene.summary)
+    with st.container(key="path-choice", gap=None):
+        show.html(scene.listing)
+        ranks = {rank: str(rank) for rank in range(1, len(scene.nbest) + 1)}
+        rank = controls.switch("unigram.path", "Path to highlight", ranks, label_visibility="collapsed")
+    path = scene.nbest[rank - 1]
+    show.html(paths.chosen_path(path, rank, scene.shown, scale))
+    position = paths.parting(path, scene.nbest[0])
+    if rank > 1 and position not in part.window:
+        there = next(i for i, (word, window) in enumerate(parts) if word == part.word and position in window)
+        st.button(
+            "Go to where it differs", type="tertiary", on_click=state.put, args=("unigram.window", there)
+        )
+
+
+def _edit_controls(model: Model, lattice: Lattice, part: Part) -> tuple[str | None, str]:
+    """The piece to edit, and what was typed as its probability."""
+    edges = [lattice.edges[index] for index in edges_within(lattice, part.window)]
+    known = sorted((edge for edge in edges if edge.id is not None), key=lambda edge: edge.start - edge.end)
+    by_piece = {edge.piece: edge for edge in known}
+    if not by_piece:
+        return None, ""
+    if state.is_set("unigram.piece") and state.choice("unigram.piece", by_piece, None) is None:
+        _change_piece(next(iter(by_piece)))
+    options = {piece: tokens.visible(piece) for piece in by_piece}
+    shared = {"label_visibility": source.labels(), "width": 170}
+    piece = controls.select("unigram.piece", "Edit a piece", options, store=_change_piece, **shared)
+    edge, label = by_piece[piece], "Its probability"
+    if not state.predicting():
+        tip = work.remember(("tip", model.key, part.word, piece), lambda: lattice.tipping_point(edge.id or 0))
+        label += "" if tip is None else f" (flips at {probability(tip)})"
+    typed = controls.text(
+        "unigram.probability",
+        label,
+        "",
+        30,
+        placeholder=f"{math.exp(edge.score):.3g}",
+        **shared | {"width": 230},
+    )
+    if typed:
+        state.put("unigram.piece", piece)
+    return piece, typed.strip()
+
+
+def _read_edit(piece: str | None, typed: str) -> dict[str, float]:
+    if not piece or not typed:
+        return {}
+    try:
+        return {piece: max(parse_probabilities(f"piece {typed}")["piece"], 1e-300)}
+    except (ExplorerError, KeyError):
+        show.note(
+            "The edit is not applied: a probability is above 0 and at most 1, such as 0.05, 5% or 1/20."
+        )
+        return {}
+
+
+def _change_piece(piece: str) -> None:
+    state.put("unigram.piece", piece)
+    state.visit().values.pop("unigram.probability", None)

@@ -1,0 +1,83 @@
+"""The SentencePiece view: the real library trained on the same corpus, and asked the same questions."""
+
+import streamlit as st
+
+from explorer.engine.formats import SentencePieceLibrary
+from explorer.engine.unigram.draws import Sampler
+from explorer.ui import controls, layout, models, show, state, work
+from explorer.ui.models import Model
+from explorer.ui.sampling import settings
+from explorer.ui.unigram import source
+from explorer.views import reference, splits
+
+_LONGEST_TEXT = 200
+_LISTED, _DRAWS = 5, 2_000
+
+
+def view(picked: Model) -> None:
+    """A SentencePiece model picked in the sidebar stands in for the one that the library would train."""
+    is_library = isinstance(picked.tokenizer.library, SentencePieceLibrary)
+    ours = models.get("trained:unigram")
+    theirs = picked if is_library else models.get("sentencepiece:unigram")
+    layout.subtitle(
+        f"Our Unigram on {state.corpus_label()} ({ours.tokenizer.vocab_size:,} tokens) beside "
+        f"{theirs.label} ({theirs.tokenizer.vocab_size:,} tokens)"
+    )
+    tokenizer = source.tokenizer_of(theirs)
+    overlap = work.remember(
+        ("overlap", ours.key, theirs.key), lambda: reference.Overlap.of(source.tokenizer_of(ours), tokenizer)
+    )
+    picture = work.remember(
+        ("overlap picture", ours.key, theirs.key), lambda: reference.overlap_html(overlap, tokenizer)
+    )
+    show.picture(picture, "overlap")
+
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+        typed = controls.text(
+            "unigram.text",
+            "Word or sentence",
+            state.default_word(),
+            source.LONGEST_TEXT,
+            label_visibility=source.labels(),
+        )
+        with show.settings("alpha"):
+            alpha = settings.alpha_slider()
+    text = typed[:_LONGEST_TEXT]
+    source.words_of(theirs, text)
+    show.html(work.remember(("answers", theirs.key, text, alpha), lambda: _answers(theirs, text, alpha)))
+
+    with show.settings("reference-details"):
+        cut = f" Only the first {_LONGEST_TEXT} characters are compared." * (typed != text)
+        show.note(
+            f"Both sides use SentencePiece's model and draw {_DRAWS:,} times. The library's draws cannot be "
+            f"seeded, so they change from visit to visit.{cut}"
+        )
+        st.header("Two trainers, two vocabularies", anchor=False)
+        rows = [("Ours", "trained here", ours), ("SentencePiece's", "trained by the library", theirs)]
+        show.html(splits.rows((name, how, splits.by_tokenizer(m.tokenizer, text)) for name, how, m in rows))
+        show.note(
+            f"The library's scores are not quite log probabilities, and need not sum to 1. {tokenizer.note or ''}"
+        )
+        with st.container(horizontal=True):
+            values = {"unigram.model": theirs.reference, "unigram.table": "model"}
+            if st.button("Open SentencePiece's model in the lattice"):
+                layout.go_to("unigram", values | {"unigram.view": "lattice"})
+            if st.button("Sample from it"):
+                layout.go_to("sampling", values)
+        section = st.expander("Every piece and its score", key="both-vocabularies", on_change="rerun")
+        if section.open:
+            with section:
+                columns = work.remember(("overlap table", ours.key, theirs.key), overlap.columns)
+                show.table(columns, "vocabularies", "The pieces of both vocabularies")
+
+
+def _answers(model: Model, text: str, alpha: float) -> str:
+    library = model.tokenizer.library
+    assert isinstance(library, SentencePieceLibrary)
+    return reference.answers_html(
+        Sampler(source.tokenizer_of(model).lattice(text), alpha),
+        library.pieces(text),
+        library.nbest(text, _LISTED),
+        library.sample(text, _DRAWS, alpha),
+        seed=0,
+    )

@@ -1,0 +1,143 @@
+"""Where the probabilities and the text come from. The Unigram and Sampling pages share both."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+import streamlit as st
+
+from explorer.engine import ExplorerError, UnigramTokenizer
+from explorer.engine.text.tables import parse_probabilities
+from explorer.engine.text.units import gaps
+from explorer.engine.unigram.lattice import Lattice
+from explorer.samples import PROBABILITY_TABLES, probability_table
+from explorer.ui import controls, layout, model_panel, show, state, work
+from explorer.ui.models import Model
+from explorer.views import tokens
+from explorer.views.lattice import WINDOW, windows
+
+LONGEST_TEXT = 10_000
+_LONGEST_TABLE = 20_000
+_TABLES = {
+    "model": "The tokenizer's",
+    **{name: f"Textbook: {word}" for name, word in PROBABILITY_TABLES.items()},
+    "typed": "Type a table",
+}
+
+
+class Part(NamedTuple):
+    """What fits in one picture: a window on one word."""
+
+    word: str
+    window: range
+
+
+def table_name() -> str:
+    return state.choice("unigram.table", _TABLES, "model")
+
+
+def pick() -> Model:
+    """Put the choice in the sidebar, and return a tokenizer or a table of probabilities as a model."""
+    with layout.model_section():
+        name = controls.select("unigram.table", "Probabilities", _TABLES, store=_change_table)
+    if name == "model":
+        return model_panel.pick("unigram.model", "unigram")
+    with layout.model_section():
+        if name == "typed":
+            table = controls.text_area(
+                "unigram.typed",
+                "A piece and its probability on each line",
+                probability_table("lower"),
+                _LONGEST_TABLE,
+                height=240,
+                help="Such as `low 0.1`, `low 10%` or `hug 15/210`. Ctrl+Enter applies it.",
+            )
+        else:
+            table = probability_table(name)
+            st.code(table, language=None)
+            st.button("Edit this table", on_click=_copy_table, args=(name,))
+    probabilities = work.remember(("probabilities", table), lambda: parse_probabilities(table))
+    tokenizer = work.remember(("table", table), lambda: UnigramTokenizer.from_probabilities(probabilities))
+    total = math.fsum(probabilities.values())
+    label = "Your table" if name == "typed" else "Textbook table"
+    as_given = "" if math.isclose(total, 1) else ", and are used as given"
+    layout.subtitle(
+        f"{label} · {len(probabilities):,} pieces, whose probabilities sum to {total:.6g}{as_given}"
+    )
+    return Model(f"table:{name}", label, ("table", table), tokenizer)
+
+
+def tokenizer_of(model: Model) -> UnigramTokenizer:
+    if not isinstance(model.tokenizer, UnigramTokenizer):
+        raise ExplorerError(f"{model.label} is not a Unigram tokenizer. Pick another in the sidebar.")
+    return model.tokenizer
+
+
+def text_box(default: str | None = None) -> str:
+    """`default` replaces the corpus's own example word, but not a textbook table's."""
+    name = table_name()
+    default = (default or state.default_word()) if name == "model" else PROBABILITY_TABLES.get(name, "lower")
+    return controls.text("unigram.text", "Word or sentence", default, LONGEST_TEXT, label_visibility=labels())
+
+
+def labels() -> str:
+    return "collapsed" if state.projecting() else "visible"
+
+
+def words_of(model: Model, text: str) -> list[str]:
+    words = model.tokenizer.splitter.split(text)
+    if not words:
+        show.notice("Type a word to see the ways to split it.")
+        raise state.Halt
+    return words
+
+
+def warn_if_unexplained(model: Model, text: str) -> None:
+    if not work.remember(("explains", model.key, text), lambda: model.tokenizer.explains(text)):
+        show.notice(
+            "This tokenizer's own library gives other tokens for this text, because of a special token or "
+            "a tie. The Inspect page shows the library's."
+        )
+
+
+def parts_of(model: Model, text: str) -> dict[Part, str]:
+    """Each distinct word, or each window of a long one, with a label."""
+
+    def cut() -> dict[Part, str]:
+        notation, words = model.tokenizer.vocabulary.notation, list(dict.fromkeys(words_of(model, text)))
+        units = notation.lay_out(words)
+        parts = {}
+        for word, spelled in zip(words, np.split(units, gaps(units))[1:], strict=False):
+            size = len(spelled) - 1
+            for window in windows(size):
+                label = tokens.visible(notation.spell(spelled[window.start + 1 : window.stop + 1].tolist()))
+                parts[Part(word, window)] = label + f" ({window.start + 1:,}–{window.stop:,})" * (
+                    size > WINDOW
+                )
+        return parts
+
+    return work.remember(("parts", model.key, text), cut)
+
+
+def pick_part(parts: dict[Part, str]) -> Part:
+    if len(parts) == 1:
+        return next(iter(parts))
+    options = dict(enumerate(parts.values()))
+    return list(parts)[controls.select("unigram.window", "Showing", options, label_visibility=labels())]
+
+
+def word_lattice(model: Model, word: str) -> Lattice:
+    return Lattice(tokenizer_of(model), [word])
+
+
+def _change_table(name: str) -> None:
+    """Each table opens on its own word."""
+    for stale in "text", "step", "path", "window", "piece", "probability":
+        state.visit().values.pop(f"unigram.{stale}", None)
+    state.put("unigram.table", name)
+
+
+def _copy_table(name: str) -> None:
+    state.visit().values.setdefault("unigram.text", PROBABILITY_TABLES[name])
+    state.put("unigram.typed", probability_table(name))
+    state.put("unigram.table", "typed")

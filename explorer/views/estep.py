@@ -1,0 +1,75 @@
+"""An E-step for one word: each path's share, the counts that follow, and the M-step that uses them."""
+
+import math
+from collections.abc import Mapping
+from html import escape
+from typing import NamedTuple
+
+from explorer.engine.unigram.lattice import Lattice
+from explorer.views import paths
+from explorer.views.probabilities import PRODUCTS, amount, count, percent, probability
+
+_MOST_PATHS, _MOST_PATHS_IF_LONG, _LONG_WORD = 32, 5, 500
+_MOST_PIECES = 40
+
+
+class Update(NamedTuple):
+    """What one pass over the whole corpus makes of a piece."""
+
+    expected_count: float
+    pseudo_count: float
+    new_score: float
+
+
+def shares_table(lattice: Lattice) -> str:
+    listed = lattice.nbest(_MOST_PATHS_IF_LONG if len(lattice.symbols) > _LONG_WORD else _MOST_PATHS)
+    total, others = lattice.log_total(), lattice.path_count() - len(listed)
+    shares = [math.exp(path.log_prob - total) for path in listed]
+    rows = [
+        f"<tr><td>{paths.telling_chips(path, listed[0])}</td><td class='number' "
+        f"title='{paths.working(path, PRODUCTS)}'>{probability(path.log_prob)}</td>{_share(share)}</tr>"
+        for path, share in zip(listed, shares, strict=True)
+    ]
+    if others:
+        rows.append(
+            f"<tr><td colspan='2'>{count(others)} more</td>{_share(max(1 - math.fsum(shares), 0))}</tr>"
+        )
+    return (
+        f"<section><h2>1. Each path's share of the word's probability, {probability(total)}</h2>"
+        "<div class='scroll tall' tabindex='0'><table><tr><th>Path</th><th class='number'>Probability</th>"
+        f"<th class='number'>Share</th></tr>{''.join(rows)}</table></div></section>"
+    )
+
+
+def counts_table(lattice: Lattice, occurrences: int = 1, updates: Mapping[str, Update] | None = None) -> str:
+    """With `updates`, the table goes on from this word to the corpus and the M-step."""
+    expected = lattice.expected_counts()
+    first = {edge.id: index for index, edge in reversed(list(enumerate(lattice.edges)))}
+    rows = []
+    for id in sorted(expected, key=lambda id: -expected[id])[:_MOST_PIECES]:
+        edge = lattice.edges[first[id]]
+        cells = [f"<b>{amount(expected[id])}</b>"]
+        if updates:
+            update = updates[edge.piece]
+            cells += map(amount, (occurrences * expected[id], update.expected_count, update.pseudo_count))
+            cells.append(f"{probability(edge.score)} → <b>{probability(update.new_score)}</b>")
+        else:
+            cells.append(probability(edge.score))
+        figures = "".join(f"<td class='number'>{cell}</td>" for cell in cells)
+        rows.append(f"<tr><td>{paths.edge_chip(lattice, first[id])}</td>{figures}</tr>")
+    if len(expected) > _MOST_PIECES:
+        rows.append(f"<tr><td colspan='2'>{len(expected) - _MOST_PIECES:,} more</td></tr>")
+    names = [
+        "In this word",
+        *([f"× {occurrences:,}", "In all words", "Pseudo-count"] if updates else []),
+        "Probability",
+    ]
+    heading = "".join(f"<th class='number'>{name}</th>" for name in names)
+    return (
+        "<section><h2>2. A piece's expected count: the shares of the paths that use it, added up</h2>"
+        f"<div class='scroll tall' tabindex='0'><table><tr><th>Piece</th>{heading}</tr>{''.join(rows)}</table></div></section>"
+    )
+
+
+def _share(share: float) -> str:
+    return f"<td class='number share' style='--share:{share:.1%}'>{escape(percent(share))}</td>"

@@ -1,0 +1,93 @@
+"""Paths through one word's lattice: as chips, as an n-best list, and lit up in the graph."""
+
+import math
+from collections.abc import Iterable, Sequence
+from html import escape
+
+from explorer.engine.unigram.lattice import Lattice, Segmentation
+from explorer.views import tokens
+from explorer.views.lattice import WINDOW, becomes, edge_look
+from explorer.views.probabilities import PRODUCTS, Scale, count, percent, signed
+
+ELLIPSIS = "<span class='muted'>…</span>"
+
+
+def edge_chip(lattice: Lattice, index: int, classes: str = "") -> str:
+    edge = lattice.edges[index]
+    label, style = edge_look(lattice, edge)
+    if edge.id is None:
+        label = f"{label}→{becomes(lattice, edge)}"
+    return tokens.text_chip(label, f"{style} {classes}")
+
+
+def path_chips(path: Segmentation, window: range) -> str:
+    """The part of a path that lies in a window."""
+    edges = path.lattice.edges
+    shown = [i for i in path.path if edges[i].end > window.start and edges[i].start < window.stop]
+    before, after = shown[0] != path.path[0], shown[-1] != path.path[-1]
+    return tokens.row([ELLIPSIS * before, *(edge_chip(path.lattice, i) for i in shown), ELLIPSIS * after])
+
+
+def parting(path: Segmentation, best: Segmentation) -> int:
+    """The position where a path first leaves the best one."""
+    differing = (ours for ours, theirs in zip(path.path, best.path, strict=False) if ours != theirs)
+    return path.lattice.edges[next(differing, 0)].start
+
+
+def telling_chips(path: Segmentation, best: Segmentation) -> str:
+    """A whole path if it is short, or else the stretch where it leaves the best one."""
+    size = len(path.lattice.symbols)
+    start = 0 if size <= 2 * WINDOW else parting(path, best)
+    return path_chips(path, range(start, size if size <= 2 * WINDOW else start + WINDOW))
+
+
+def working(path: Segmentation, scale: Scale) -> str:
+    return scale.working([path.lattice.edges[index].score for index in path.path])
+
+
+def restyle(classes: Iterable[str], declarations: str, when: str = "") -> str:
+    """A CSS rule for parts of the stepped lattice. `when` is a selector for the body."""
+    selector = ",".join(f".{name}" for name in classes)
+    return f"{when} .st-key-picture-lattice :is({selector}){{{declarations}}}" if selector else ""
+
+
+def edge_classes(indices: Iterable[int]) -> list[str]:
+    return [f"e{index}" for index in indices]
+
+
+def summary(lattice: Lattice) -> str:
+    paths, entropy = lattice.path_count(), lattice.entropy()
+    return (
+        f"<p class='path-summary'><span><b>{count(paths)}</b> path{'s' * (paths != 1)}</span>"
+        f"<span>entropy <b>{signed(entropy)}</b> nats ({signed(entropy / math.log(2))} bits)</span></p>"
+    )
+
+
+def nbest_list(paths: Sequence[Segmentation], scale: Scale) -> str:
+    """Rows of one height, because the buttons that choose a path lie over them."""
+    total = paths[0].lattice.log_total()
+    rows = (
+        f"<div role='listitem'>{telling_chips(path, paths[0])}<span class='number'>{scale.write(path.log_prob)}</span>"
+        f"<span class='number'>{escape(percent(math.exp(path.log_prob - total)))}</span></div>"
+        for path in paths
+    )
+    return f"<div class='path-list' role='list'>{''.join(rows)}</div>"
+
+
+def nbest_heading(scale: Scale) -> str:
+    return (
+        "<div class='path-list path-heading'><div><span>Choose a path</span>"
+        f"<span class='number'>{'log P' if scale.logs else 'P'}</span><span class='number'>Share</span></div></div>"
+    )
+
+
+def chosen_path(path: Segmentation, rank: int, shown: Iterable[int], scale: Scale) -> str:
+    """The arithmetic of a path from the list, and the style that marks it in the graph once Viterbi is done."""
+    marked = edge_classes(set(path.path).intersection(shown)) if rank > 1 else []
+    style = restyle(marked, "--ink:var(--accent);--ring:var(--accent);--least:4px;--dash:9 3", _SOLVED)
+    key = "<span class='line-key chosen'></span>" * (rank > 1)
+    also = f", a probability of {PRODUCTS.write(path.log_prob)}" * scale.logs
+    return f"<style>{style}</style><p class='note'>{key}Path {rank}: {working(path, scale)}{also}</p>"
+
+
+_SOLVED = "body:not([data-concealed]):has(.solved)"

@@ -1,0 +1,145 @@
+"""Unigram training beside the film: its curves, one piece's life story, and a round's pieces as a table."""
+
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from explorer.engine.unigram.history import History, Standing
+from explorer.views import charts, rounds, tokens
+from explorer.views.probabilities import amount, counted, signed
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+_MOST_SIMILAR, _MOST_RESPLITS = 12, 4
+_MOST_ROUNDS_TOLD = 12
+
+
+def curves(history: History, step: int) -> "Figure":
+    """A round spans one unit of the axis, with its EM passes spread across it."""
+    x: list[float | None] = []
+    likelihoods: list[float | None] = []
+    sizes: list[int | None] = []
+    names: list[str] = []
+    for number, record in enumerate(history.rounds, 1):
+        passes = len(record.log_likelihoods)
+        x += [number - 0.5 + (index + 0.5) / passes for index in range(passes)]
+        likelihoods += record.log_likelihoods
+        sizes += [len(record.seeds)] * passes
+        names += [f"Round {number}, EM pass {index + 1}" for index in range(passes)]
+    shared = {"type": "scatter", "x": x, "text": names, "mode": "lines+markers"}
+    traces = [
+        shared
+        | {
+            "y": likelihoods,
+            "name": "Log-likelihood going into each EM pass",
+            "line": {"color": charts.GREEN},
+        }
+        | {"hovertemplate": "%{text}: %{y:,.1f}<extra></extra>"},
+        shared
+        | {"y": sizes, "name": "Pieces", "xaxis": "x2", "yaxis": "y2", "marker": {"symbol": "square"}}
+        | {"line": {"color": charts.BLUE, "shape": "hvh"}, "hovertemplate": "%{text}: %{y:,}<extra></extra>"},
+    ]
+    ticks = {"dtick": math.ceil(len(history.rounds) / 10), "range": [0.5, len(history.rounds) + 0.5]}
+    band = {"type": "rect", "x0": step - 0.5, "x1": step + 0.5, "y0": 0, "y1": 1, "yref": "paper"}
+    band |= {"fillcolor": charts.ORANGE, "opacity": 0.18, "line": {"width": 0}}
+    return charts.figure(
+        traces,
+        height=260,
+        xaxis=charts.axis("Round", domain=[0, 0.46], **ticks),
+        xaxis2=charts.axis("Round", domain=[0.56, 1], anchor="y2", **ticks),
+        yaxis=charts.axis("Nats"),
+        yaxis2=charts.axis("", anchor="x2", rangemode="tozero"),
+        shapes=[band | {"xref": axis} for axis in ("x", "x2") if step],
+    )
+
+
+def life_story(history: History, piece: str) -> str:
+    story = history.story(piece)
+    if not story:
+        similar = history.similar(piece, _MOST_SIMILAR)
+        longest = history.run.settings.max_piece_length
+        return (
+            f"<p>{tokens.piece_chip(piece, classes='ghost')} was never a seed. A seed lies inside one word, has at "
+            f"most {longest} characters, and is among the commonest substrings.</p>"
+        ) + f"<p>Seeds that contain it: {rounds.chips(history, similar)}</p>" * bool(similar)
+    last = story[-1]
+    ending = {
+        "protected": "is a character, so it is never pruned",
+        "kept": "survived every round",
+        "pruned": f"was pruned in round {last.round + 1}",
+    }[last.fate]
+    seen = counted(int(history.run.seeds.counts[history.seed_of[piece]]), "time")
+    told = story if len(story) <= _MOST_ROUNDS_TOLD else [*story[: -1 : len(story) // 10 + 1], last]
+    rows = "".join(
+        f"<tr class='{'chosen' * (standing.fate == 'pruned')}'><td>{standing.round + 1}</td>"
+        f"{rounds.loss_cells(history, standing)}<td class='number'>{standing.rank:,}</td>"
+        f"<td class='number'>{history.cut(standing.round):,}</td><td>{standing.fate}</td></tr>"
+        for standing in told
+    )
+    return (
+        f"<p class='headline'>{rounds.chip(history, piece)} occurs {seen} and {ending}.</p>"
+        f"<div class='scroll' tabindex='0'><table class='story'><tr><th>Round</th>{rounds.loss_heading(history)}"
+        f"<th class='number'>Rank</th><th class='number'>Places</th><th>Fate</th></tr>{rows}</table></div>"
+        f"{_working(history, last)}{_aftermath(history, last)}"
+    )
+
+
+def last_to_go(history: History, text: str) -> str:
+    """A piece with a story to tell: of those in the text, the one pruned latest."""
+    among = set(history.seeds_in(history.run.settings.splitter.split(text)).tolist())
+    pruned = [
+        record.seeds[history.order(round)[history.cut(round) :]]
+        for round, record in enumerate(history.rounds)
+    ]
+    latest_first = [seed for seeds in pruned[::-1] for seed in seeds.tolist()] or [len(history.pieces) - 1]
+    return history.pieces[next((seed for seed in latest_first if seed in among), latest_first[0])]
+
+
+def piece_columns(standings: Sequence[Standing]) -> dict[str, list[Any]]:
+    def prunable(name: str) -> list[float | None]:
+        return [None if each.fate == "protected" else getattr(each, name) for each in standings]
+
+    columns: dict[str, list[Any]] = {
+        "Rank": [each.rank for each in standings],
+        "Piece": [tokens.visible(each.piece) for each in standings],
+        "Fate": [each.fate for each in standings],
+        "Expected count": [each.expected_count for each in standings],
+        "Probability": [math.exp(each.score) for each in standings],
+        "Likelihood lost": prunable("likelihood_lost"),
+        "Exactly": prunable("exact_likelihood_lost"),
+        "Tokens added": prunable("tokens_added"),
+        "Loss": prunable("loss"),
+        "Without it": [
+            None if e.fate == "protected" else " ".join(map(tokens.visible, e.split)) for e in standings
+        ],
+    }
+    return {name: cells for name, cells in columns.items() if any(cell is not None for cell in cells)}
+
+
+def _working(history: History, last: Standing) -> str:
+    if last.fate == "protected":
+        return ""
+    uses, cost = amount(last.expected_count + last.pseudo_count), history.run.settings.token_cost or 0
+    lines = {
+        "Uses": f"{amount(last.expected_count)} expected + {amount(last.pseudo_count)} pseudo-count = {uses}",
+        "Likelihood lost": f"{uses} × ({signed(last.score, 3)} − {signed(last.split_score, 3)}) = "
+        f"{amount(last.likelihood_lost)}, from the log probabilities of the piece and of its split".replace(
+            "− −", "+ "
+        ),
+        "Tokens added": f"{uses} × {len(last.split) - 1} = {amount(last.tokens_added)}",
+        "Loss": f"{amount(last.likelihood_lost)} + {cost:g} × {amount(last.tokens_added)} = {amount(last.loss)}",
+    }
+    return (
+        f"<p class='lead-in'>In round {last.round + 1}, each use would have to become {rounds.chips(history, last.split)}</p>"
+        f"<dl class='working'>{''.join(f'<dt>{name}</dt><dd>{line}</dd>' for name, line in lines.items())}</dl>"
+    )
+
+
+def _aftermath(history: History, last: Standing) -> str:
+    if last.fate != "pruned":
+        return ""
+    resplits = history.resplits_of_piece(last)[:_MOST_RESPLITS]
+    if not resplits:
+        return "<p class='lead-in'>It was not on the best path of any of the commonest words that contain it.</p>"
+    return f"<p class='lead-in'>Its words now split like this:</p>{rounds.resplit_rows(history, resplits)}"

@@ -1,0 +1,106 @@
+"""Our Unigram beside SentencePiece's: the two vocabularies, and the two sets of answers for one model."""
+
+from collections import Counter
+from collections.abc import Sequence
+from html import escape
+from typing import Any, NamedTuple
+
+from explorer.engine import UnigramTokenizer
+from explorer.engine.unigram.draws import Sampler
+from explorer.engine.unigram.lattice import Lattice
+from explorer.views import tokens
+from explorer.views.probabilities import percent, signed
+
+_EXAMPLES = 14
+_FLOAT32 = 1e-6  # relative; the library adds its scores in single precision
+
+Pieces = Sequence[str]
+
+
+class Overlap(NamedTuple):
+    """Each vocabulary's log probabilities by piece, likeliest first, without special and byte tokens."""
+
+    ours: dict[str, float]
+    theirs: dict[str, float]
+
+    @classmethod
+    def of(cls, ours: UnigramTokenizer, theirs: UnigramTokenizer) -> "Overlap":
+        return cls(_scores(ours), _scores(theirs))
+
+    def groups(self) -> dict[str, list[str]]:
+        return {
+            "Only ours": [piece for piece in self.ours if piece not in self.theirs],
+            "In both": [piece for piece in self.ours if piece in self.theirs],
+            "Only SentencePiece's": [piece for piece in self.theirs if piece not in self.ours],
+        }
+
+    def columns(self) -> dict[str, list[Any]]:
+        pieces = list(self.theirs | self.ours)
+        return {
+            "Piece": list(map(tokens.visible, pieces)),
+            "SentencePiece's score": list(map(self.theirs.get, pieces)),
+            "Our log probability": list(map(self.ours.get, pieces)),
+        }
+
+
+def overlap_html(overlap: Overlap, theirs: UnigramTokenizer) -> str:
+    groups = overlap.groups()
+    bar = "".join(f"<i style='flex-grow:{len(pieces)}'></i>" for pieces in groups.values())
+    sections = "".join(
+        f"<section><h2><b>{len(pieces):,}</b> {escape(name[0].lower() + name[1:])}</h2>"
+        + tokens.row(
+            tokens.piece_chip(piece, theirs.vocabulary.notation)
+            for piece in sorted(pieces, key=lambda piece: len(piece) == 1)[:_EXAMPLES]
+        )
+        + "</section>"
+        for name, pieces in groups.items()
+    )
+    return f"<div class='overlap-bar' aria-hidden='true'>{bar}</div><div class='overlap'>{sections}</div>"
+
+
+def answers_html(
+    sampler: Sampler, best: Pieces, nbest: Sequence[Pieces], samples: Sequence[Pieces], seed: int
+) -> str:
+    """The library's best path, n-best list and samples, beside those of our lattice over the same model."""
+    lattice = sampler.lattice
+    paths, exact = sampler.likeliest(len(nbest))
+    ours = Counter(path.path for path in sampler.draw(len(samples), seed))
+    theirs = Counter(map(tuple, samples))
+    scores = {tuple(path.pieces): path.log_prob for path in lattice.nbest(4 * len(nbest))}
+
+    def verdict(path: Pieces, listed: Pieces) -> str:
+        if list(path) == list(listed):
+            return "✓ same"
+        score, other = scores[tuple(path)], scores.get(tuple(listed))
+        return "≈ a tie" if other is not None and abs(score - other) <= _FLOAT32 * abs(score) else "✗ differs"
+
+    rows = [
+        f"<tr class='chosen'><td>Best</td><td>{_chips(lattice, paths[0].pieces)}</td><td>{_chips(lattice, best)}</td>"
+        f"<td class='verdict' colspan='5'>{verdict(paths[0].pieces, best)}</td></tr>"
+    ]
+    for rank, (path, chance, listed) in enumerate(zip(paths, exact, nbest, strict=False), 1):
+        shares = chance, ours[path.path] / len(samples), theirs[tuple(path.pieces)] / len(samples)
+        figures = [signed(path.log_prob), *(escape(percent(share)) for share in shares)]
+        rows.append(
+            f"<tr><td>{rank}</td><td>{_chips(lattice, path.pieces)}</td><td>{_chips(lattice, listed)}</td>"
+            f"<td class='verdict'>{verdict(path.pieces, listed)}</td>"
+            + "".join(f"<td class='number'>{figure}</td>" for figure in figures)
+            + "</tr>"
+        )
+    names = "log P", "Exact chance", "Our draws", "Library's draws"
+    return (
+        "<div class='scroll' tabindex='0'><table class='answers'><tr><th>Path</th><th>Our lattice</th><th>The library</th>"
+        f"<th>Agree?</th>{''.join(f'<th class=number>{name}</th>' for name in names)}</tr>{''.join(rows)}</table></div>"
+    )
+
+
+def _chips(lattice: Lattice, pieces: Pieces) -> str:
+    vocabulary = lattice.tokenizer.vocabulary
+    return tokens.chips(vocabulary, [vocabulary.ids[piece] for piece in pieces])
+
+
+def _scores(tokenizer: UnigramTokenizer) -> dict[str, float]:
+    ids = tokenizer.vocabulary.matchable_ids
+    ids = ids[(-tokenizer.scores[ids]).argsort(kind="stable")]
+    pieces = tokenizer.vocabulary.pieces
+    return {pieces[id]: score for id, score in zip(ids.tolist(), tokenizer.scores[ids].tolist(), strict=True)}

@@ -1,0 +1,190 @@
+"""Unigram training as a film: a frame for the seeds, and one for each round of fitting and pruning."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from explorer.engine.unigram.history import History, Resplit, Standing
+from explorer.engine.vocabulary import BYTE_PIECES
+from explorer.views import tokens
+from explorer.views.film import Film, frames_film
+from explorer.views.paths import ELLIPSIS
+from explorer.views.probabilities import amount, counted, probability
+
+_EACH_SIDE = 3  # pieces shown on each side of the cut
+_MOST_CHARACTERS, _MOST_SEEDS, _MOST_RESPLITS, _MOST_TOKENS, _MOST_BARS = 60, 36, 3, 18, 60
+_BYTES = frozenset(BYTE_PIECES)
+
+
+class Scene(NamedTuple):
+    """The parts of a frame that do not depend on the user's text."""
+
+    head: str
+    main: str
+    side: str
+
+
+def scenes(history: History) -> list[Scene]:
+    return [_seeds(history), *(_round(history, round) for round in range(len(history.rounds)))]
+
+
+def rounds_film(history: History, made: Sequence[Scene], text: str) -> Film:
+    """Each frame splits the text by the vocabulary that its step leaves behind."""
+    among, last = history.seeds_in(history.run.settings.splitter.split(text)), len(history.rounds)
+    frames, before = [], None
+    for step, scene in enumerate(made):
+        record = history.rounds[min(step, last - 1)]
+        scores = record.scores if step == last else record.start_scores
+        pieces = history.tokenizer(min(step, last - 1), scores, among).tokenize(text)
+        changed = [piece for piece in pieces if before is not None and piece not in before]
+        yours = chips(history, pieces[:_MOST_TOKENS], lit=changed) + ELLIPSIS * (len(pieces) > _MOST_TOKENS)
+        hidden = "answer" * (0 < step < last)
+        frames.append(
+            f"{scene.head}<div class='round-body'><div>{scene.main}</div><div class='{hidden}'>"
+            f"<h2>Your text: {counted(len(pieces), 'token')}</h2><p class='yours'>{yours}</p>{scene.side}</div></div>"
+        )
+        before = set(pieces)
+    return frames_film(frames)
+
+
+def chip(history: History, piece: str, classes: str = "") -> str:
+    if piece not in history.seed_of:
+        return tokens.text_chip(piece, "byte" if piece in _BYTES else "unknown")
+    return tokens.piece_chip(piece, history.run.settings.notation, classes)
+
+
+def chips(history: History, pieces: Iterable[str], lit: Sequence[str] = ()) -> str:
+    return tokens.row(chip(history, piece, "lit" * (piece in lit)) for piece in pieces)
+
+
+def resplit_rows(history: History, resplits: Iterable[Resplit]) -> str:
+    """Of a long word, only the part that changed."""
+    rows = []
+    for _, before, after in resplits:
+        start = max(_shared_start(before, after) - 2, 0)
+        end = max(_shared_start(before[::-1], after[::-1]) - 2, 0)
+        old, new = (chips(history, pieces[start : len(pieces) - end]) for pieces in (before, after))
+        rows.append(f"<p class='resplit'>{ELLIPSIS * bool(start)}{old} → {new}{ELLIPSIS * bool(end)}</p>")
+    return "".join(rows)
+
+
+def loss_heading(history: History) -> str:
+    """The columns that `loss_cells` fills. The loss has a second part only if tokens have a cost."""
+    cost = history.run.settings.token_cost
+    names = ["Expected + pseudo-count", "Probability", "Likelihood lost"]
+    names += ["(exactly)"] * (history.exact_losses(0) is not None)
+    names += [f"+ {cost:g} × tokens added", "= Loss"] if cost else []
+    return "".join(f"<th class='number'>{name}</th>" for name in names)
+
+
+def loss_cells(history: History, standing: Standing) -> str:
+    figures = [amount(standing.likelihood_lost)]
+    if standing.exact_likelihood_lost is not None:
+        figures.append(f"<span class='muted'>({amount(standing.exact_likelihood_lost)})</span>")
+    if history.run.settings.token_cost:
+        figures += [amount(standing.tokens_added), f"<b>{amount(standing.loss)}</b>"]
+    if standing.fate == "protected":
+        figures = ["–"] * (loss_heading(history).count("<th") - 2)
+    uses = f"{amount(standing.expected_count)} <span class='muted'>+ {amount(standing.pseudo_count)}</span>"
+    cells = [uses, probability(standing.score), *figures]
+    return "".join(f"<td class='number'>{cell}</td>" for cell in cells)
+
+
+def _seeds(history: History) -> Scene:
+    counts, characters = history.run.seeds.counts, history.characters
+    commonest = characters + np.argsort(-counts[characters:], kind="stable")[:_MOST_SEEDS]
+    listed = tokens.row(
+        f"<span class='seed'>{chip(history, history.pieces[seed])}<small>{counts[seed]:,.0f}</small></span>"
+        for seed in commonest.tolist()
+    )
+    main = (
+        f"<h2>The commonest of the {counted(len(counts) - characters, 'substring')}, with their counts</h2>"
+        f"<p>{listed}</p><p class='note'>A seed's first probability is its count over the total, {counts.sum():,.0f}. "
+        "Each round refits the probabilities by EM, then prunes the pieces that the corpus would miss least.</p>"
+    )
+    return Scene(_head(history, 0, f"Start with {counted(len(counts), 'seed')}"), main, _protected(history))
+
+
+def _round(history: History, round: int) -> Scene:
+    size, cut = len(history.rounds[round].seeds), history.cut(round)
+    if cut == size:
+        return _last_round(history)
+    ranks = range(max(cut - _EACH_SIDE, history.characters), min(cut + _EACH_SIDE, size))
+    standings = history.standings(round, [*ranks, size - 1] if size > ranks.stop else ranks)
+    kept = [standing for standing in standings if standing.fate == "kept"]
+    line = f"<tr class='cut'><td colspan='8'>✂ {cut:,} kept above, {size - cut:,} pruned below</td></tr>"
+    rows = [_row(history, standing) for standing in standings]
+    if size - 1 > ranks.stop:
+        rows.insert(
+            -1, f"<tr class='gap'><td colspan='8'>{size - 1 - ranks.stop:,} more, then the last:</td></tr>"
+        )
+    rows.insert(len(kept), line)
+    guess = (
+        f"<p class='question guess'>Which {len(standings) - len(kept)} of these would the corpus miss least?<br>"
+        f"<span class='large'>{chips(history, sorted(standing.piece for standing in standings))}</span></p>"
+    )
+    resplits = history.resplits_of_round(round)[:_MOST_RESPLITS]
+    side = "<h2>Words that lost a piece</h2>" + (
+        resplit_rows(history, resplits)
+        or "<p class='note'>None found: these pieces were seldom on a best path.</p>"
+    )
+    head = _head(history, round + 1, f"Round {round + 1}: {size:,} → {counted(cut, 'piece')}")
+    return Scene(head, f"{guess}<div class='answer'>{_table(history, rows)}</div>", side)
+
+
+def _last_round(history: History) -> Scene:
+    round = len(history.rounds) - 1
+    size = history.cut(round)
+    dearest = history.standings(round, range(history.characters, size)[: 2 * _EACH_SIDE + 1])
+    main = "<p>Only the characters are left.</p>"
+    if dearest:
+        main = "<h2>The pieces that the corpus would miss most</h2>"
+        main += _table(history, [_row(history, standing) for standing in dearest])
+    headline = f"Round {round + 1}: a last fit, and {counted(size, 'piece')} stay"
+    return Scene(_head(history, round + 1, headline), main, _protected(history))
+
+
+def _table(history: History, rows: Iterable[str]) -> str:
+    return (
+        "<div class='scroll' tabindex='0'><table class='losses'><tr><th>Piece</th><th>Without it</th>"
+        f"{loss_heading(history)}</tr>{''.join(rows)}</table></div>"
+    )
+
+
+def _row(history: History, standing: Standing) -> str:
+    piece = chip(history, standing.piece, "struck" * (standing.fate == "pruned"))
+    return (
+        f"<tr><td>{piece}</td><td>{chips(history, standing.split)}</td>{loss_cells(history, standing)}</tr>"
+    )
+
+
+def _protected(history: History) -> str:
+    shown = history.pieces[: min(history.characters, _MOST_CHARACTERS)]
+    more = ELLIPSIS * (history.characters > len(shown))
+    return (
+        f"<h2>Protected: {counted(history.characters, 'character')}, so that every word keeps a path</h2>"
+        f"<p class='protected'>{chips(history, shown)}{more}</p>"
+    )
+
+
+def _head(history: History, step: int, headline: str) -> str:
+    """The headline, the corpus's log-likelihood, and a bar for the size after each step."""
+    sizes = [len(record.seeds) for record in history.rounds] + [len(history.rounds[-1].seeds)]
+    bars = "".join(
+        f"<i class='{'now' if step <= index < step + len(sizes) // _MOST_BARS + 1 else 'past' * (index < step)}' "
+        f"style='height:{100 * sizes[index] / sizes[0]:.1f}%'></i>"
+        for index in range(0, len(sizes), len(sizes) // _MOST_BARS + 1)
+    )
+    likelihood = (
+        history.rounds[step - 1].log_likelihoods[-1] if step else history.rounds[0].log_likelihoods[0]
+    )
+    return (
+        f"<div class='round-head'><p class='headline'>{headline}</p>"
+        f"<span class='totals'><span>Log-likelihood <b>{amount(likelihood)}</b></span></span>"
+        f"<span class='shrinking' aria-hidden='true'>{bars}</span></div>"
+    )
+
+
+def _shared_start(one: Sequence[str], other: Sequence[str]) -> int:
+    return next((i for i, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), 0)

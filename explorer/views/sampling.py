@@ -1,0 +1,206 @@
+"""Pictures of subword regularisation: which splits are drawn, how long they are, and how much they vary."""
+
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from explorer.engine.kernels import Array
+from explorer.engine.unigram.draws import Tally
+from explorer.engine.unigram.lattice import Segmentation
+from explorer.engine.vocabulary import Vocabulary
+from explorer.views import charts, splits, tokens
+from explorer.views.escaping import for_plotly
+from explorer.views.probabilities import count, counted, percent
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+_LONGEST_LABEL = 38
+_SEPARATOR = " · "
+_EXACT = {"symbol": "diamond", "size": 11, "color": charts.ORANGE, "line": {"color": "#1a2029", "width": 1}}
+_SEEN = 1e-4  # the token counts that are plotted have at least this chance
+
+
+class Group(NamedTuple):
+    """The bars of one tokenizer."""
+
+    title: str
+    colour: str
+    vocabulary: Vocabulary
+    tally: Tally
+
+
+def histogram(groups: Sequence[Group], height: int, rows: int = 0) -> "Figure":
+    """A bar for each split, under its group's title, in room for at least `rows`. Diamonds mark exact chances."""
+    traces: list[dict[str, Any]] = []
+    labels: list[str] = []
+    places: list[int] = []
+    annotations, place = [], 0
+    for group in groups:
+        if len(groups) > 1:
+            title = {"text": f"<b>{for_plotly(group.title)}</b>", "showarrow": False, "xanchor": "left"}
+            annotations.append(title | {"x": 0, "y": place + 0.1})
+            place += 1
+        y = list(range(place, place + len(group.tally.drawn)))
+        traces += _bars(group, y, in_legend=len(groups) == 1)
+        labels += map(for_plotly, bar_labels(group))
+        places += y
+        place += len(y)
+    widest = max(max(trace["x"]) for trace in traces)
+    return charts.figure(
+        traces,
+        height=height,
+        showlegend=len(groups) == 1,
+        annotations=annotations,
+        barmode="overlay",
+        margin={"l": 10, "r": 10, "t": 30 if len(groups) == 1 else 0, "b": 10},
+        xaxis=charts.axis(
+            "Share of the draws",
+            tickformat=".0%",
+            range=[0, 1.25 * widest],
+            showgrid=True,
+            tickvals=_ticks(widest),
+        ),
+        yaxis={"tickvals": places, "ticktext": labels, "range": [max(place, rows) - 0.4, -0.6]}
+        | {"automargin": True, "showgrid": False, "zeroline": False, "tickfont": {"size": 14}},
+    )
+
+
+def bar_labels(group: Group) -> list[str]:
+    """Long splits are cut down to where they leave the first."""
+    spelled = [[tokens.label(group.vocabulary, id) for id in path] for path in group.tally.paths]
+    labels = []
+    for pieces in spelled:
+        label = _SEPARATOR.join(pieces)
+        if len(label) > _LONGEST_LABEL:
+            start = next((i for i, (a, b) in enumerate(zip(pieces, spelled[0], strict=False)) if a != b), 0)
+            label = "… " * bool(start) + _SEPARATOR.join(pieces[start:])
+        labels.append(label if len(label) <= _LONGEST_LABEL else f"{label[:_LONGEST_LABEL]}…")
+    return labels + [f"{count(group.tally.others)} others"] * bool(group.tally.others)
+
+
+def token_counts(drawn: Sequence[int], exact: Array, best: int, height: int) -> "Figure":
+    shares = np.bincount(drawn, minlength=len(exact)) / len(drawn)
+    exact = np.pad(exact, (0, len(shares) - len(exact)))
+    seen = [best, *np.flatnonzero((shares > 0) | (exact >= _SEEN)).tolist()]
+    span = slice(min(seen), max(seen) + 1)
+    x = list(range(span.start, span.stop))
+    shared = {"x": x, "hovertemplate": "%{x} tokens: %{y:.2%}"}
+    marker = _EXACT | {"size": 11 if len(x) < 30 else 6}
+    return charts.figure(
+        [
+            shared
+            | {"type": "bar", "y": shares[span].tolist(), "name": "Drawn", "marker": {"color": charts.GREEN}},
+            shared
+            | {
+                "type": "scatter",
+                "y": exact[span].tolist(),
+                "name": "Exact",
+                "mode": "markers",
+                "marker": marker,
+            },
+        ],
+        height=height,
+        xaxis=charts.axis(f"Tokens (the best path has {best:,})", **({"dtick": 1} if len(x) < 14 else {})),
+        yaxis=charts.axis("Share of the draws", tickformat=".0%", rangemode="tozero"),
+    )
+
+
+def entropy_curve(
+    alphas: Sequence[float], entropies: Sequence[float], now: tuple[float, float], height: int
+) -> "Figure":
+    shared = {"type": "scatter", "hovertemplate": "α = %{x:.2f}: %{y:.3f} nats<extra></extra>"}
+    curve = {
+        "x": list(alphas),
+        "y": list(entropies),
+        "mode": "lines",
+        "line": {"color": charts.BLUE, "width": 3},
+    }
+    point = {
+        "x": [now[0]],
+        "y": [now[1]],
+        "mode": "markers",
+        "marker": _EXACT | {"symbol": "circle", "size": 14},
+    }
+    return charts.figure(
+        [shared | curve | {"name": "Entropy"}, shared | point | {"name": f"At α = {now[0]:g}"}],
+        height=height,
+        xaxis=charts.axis("α"),
+        yaxis=charts.axis("Entropy, in nats", rangemode="tozero"),
+    )
+
+
+def epochs(best: Segmentation, drawn: Sequence[Segmentation]) -> str:
+    """Tokens that the best path also has are greyed, so that what changed stands out."""
+    lattice, usual = best.lattice, set(best.path)
+    vocabulary = lattice.tokenizer.vocabulary
+    rows: list[splits.Row] = [("Best path", "at inference", [tokens.chip(vocabulary, id) for id in best.ids])]
+    for number, path in enumerate(drawn, 1):
+        known = (index in usual for index in path.path if lattice.edges[index].id is not None)
+        chips = [
+            tokens.chip(
+                vocabulary, id, "ghost" if vocabulary.kind(id) != "piece" or next(known, True) else ""
+            )
+            for id in path.ids
+        ]
+        rows.append((f"Epoch {number}", "", chips))
+    return f"<div class='epochs'>{splits.rows(rows)}</div>"
+
+
+def describe(tally: Tally) -> str:
+    draws, total = sum(tally.drawn), len(tally.paths) + tally.others
+    assert tally.exact is not None
+    return (
+        f"{counted(draws, 'draw')} found {tally.distinct:,} of {counted(total, 'path')}. The best path came up "
+        f"{percent(tally.drawn[0] / draws)} of the time; its exact chance is {percent(tally.exact[0])}."
+    )
+
+
+def _bars(group: Group, y: list[int], *, in_legend: bool) -> list[dict[str, Any]]:
+    tally = group.tally
+    shares = [times / sum(tally.drawn) for times in tally.drawn]
+    tail = bool(tally.others)
+    marker = {"color": [group.colour] * len(tally.paths) + [charts.GREY] * tail}
+    marker |= {"pattern": {"shape": [""] * len(tally.paths) + ["/"] * tail}}  # type: ignore[dict-item]
+    bars = {
+        "type": "bar",
+        "orientation": "h",
+        "x": shares,
+        "y": y,
+        "name": "Drawn",
+        "marker": marker,
+        "width": 0.72,
+    }
+    traces = [
+        bars | {"customdata": tally.drawn, "hovertemplate": "%{x:.2%}: %{customdata:,} draws<extra></extra>"}
+    ]
+    texts = [f"\u2003{percent(share)}" for share in shares]
+    if tally.exact is not None:
+        exact = {"type": "scatter", "x": tally.exact, "y": y, "mode": "markers", "name": "Exact chance"}
+        traces.append(
+            exact
+            | {"marker": _EXACT, "cliponaxis": False, "hovertemplate": "exactly %{x:.3%}<extra></extra>"}
+        )
+        if in_legend:
+            texts = [f"{text}  ◆ {percent(chance)}" for text, chance in zip(texts, tally.exact, strict=True)]
+    ends = list(map(max, shares, tally.exact or shares))
+    figures = {
+        "type": "scatter",
+        "x": ends,
+        "y": y,
+        "mode": "text",
+        "textposition": "middle right",
+        "cliponaxis": False,
+    }
+    return [
+        *traces,
+        figures | {"text": list(map(for_plotly, texts)), "showlegend": False, "hoverinfo": "skip"},
+    ]
+
+
+def _ticks(widest: float) -> list[float]:
+    """None past 100%, although the axis runs on to leave room for the figures."""
+    step = next(step for step in (0.01, 0.02, 0.05, 0.1, 0.25) if widest <= 5 * step)
+    return [step * n for n in range(math.floor(min(1.2 * widest, 1) / step) + 1)]

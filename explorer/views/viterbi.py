@@ -1,0 +1,144 @@
+"""Viterbi as a film: fill the table from left to right, then follow the backpointers home."""
+
+import math
+from html import escape
+
+from explorer.engine.unigram.lattice import Lattice
+from explorer.views import paths, tokens
+from explorer.views.film import Film, frames_film
+from explorer.views.lattice import edges_within, line_weight
+from explorer.views.paths import edge_chip, edge_classes, restyle
+from explorer.views.probabilities import Scale, percent
+
+_MOST_CANDIDATES = 5
+_REVEALED = "body:not([data-concealed])"
+_LIT = "--ink:var(--highlight);--ring:var(--highlight);--fade:1;--least:3.5px"
+
+
+def viterbi_film(lattice: Lattice, window: range, scale: Scale) -> Film:
+    """The steps that fall in one window of the word. Their numbers are those of the whole word."""
+    story = _Story(lattice, window, scale)
+    forward = [story.fill(position) for position in range(window.start + 1, window.stop + 1)]
+    back = [story.trace(taken) for taken in range(1, len(story.homeward) + 1)]
+    return frames_film([story.opening(), *forward, *back, story.ending()])
+
+
+class _Story:
+    def __init__(self, lattice: Lattice, window: range, scale: Scale) -> None:
+        self.lattice, self.window, self.scale = lattice, window, scale
+        self.edges, self.table, self.best = lattice.edges, lattice.viterbi_table(), lattice.best()
+        self.shown = edges_within(lattice, window)
+        self.homeward = sorted(set(self.best.path).intersection(self.shown), reverse=True)
+
+    def opening(self) -> str:
+        start, scale = self.window.start, self.scale
+        known = "The empty start" if not start else f"Position {start:,}, from the steps before this window,"
+        return _frame(
+            self._unfilled(start),
+            "Which path is the most probable?",
+            f"<p>Each line is a piece, with its {scale.name}. Along a path they "
+            f"{'add up' if scale.logs else 'multiply'}. Viterbi keeps only the best score for each position, "
+            f"so it never has to list the paths.</p><p class='note'>{known} scores "
+            f"{scale.write(self.table[start][0])}. Press → for the next position.</p>",
+        )
+
+    def fill(self, position: int) -> str:
+        winner = self.table[position][1]
+        assert winner is not None
+        arriving = [index for index in self.shown if self.edges[index].end == position]
+        likeliest = sorted(arriving, key=lambda index: (index != winner, -self._total(index)))
+        rows = "".join(self._candidate(index, winner) for index in sorted(likeliest[:_MOST_CANDIDATES]))
+        notes = []
+        if len(arriving) > _MOST_CANDIDATES:
+            notes.append(f"{len(arriving) - _MOST_CANDIDATES} more score lower.")
+        if len(arriving) > 1 and math.isclose(self._total(likeliest[1]), self._total(winner), abs_tol=1e-12):
+            exact = self._total(likeliest[1]) == self._total(winner)
+            notes.append("A tie: the longest last piece wins." if exact else "A tie, but for rounding.")
+        style = [
+            self._unfilled(position),
+            restyle(edge_classes(self.shown), "--fade:0.25"),
+            restyle(edge_classes(self._backpointers(position - 1)), "--fade:1"),
+            restyle(edge_classes(arriving), "--ink:var(--accent);--fade:1;--least:2px;--dash:5 3"),
+            restyle([f"p{position}"], "--ring:var(--highlight)"),
+            restyle([f"p{position}"], "--filled:hidden", "body[data-concealed]"),
+            restyle([f"e{winner}"], f"{_LIT};--dash:none", _REVEALED),
+        ]
+        return _frame(
+            "".join(style),
+            f"Position {position:,}: <span class='question'>which piece arrives best?</span>"
+            f"<span class='answer'>arrive by {edge_chip(self.lattice, winner, 'lit')}</span>",
+            "<table class='candidates'><tr><th>Last piece</th><th>From</th><th class='number'>Best there</th>"
+            f"<th class='number'>Piece</th><th class='number'>Total</th></tr>{rows}</table>"
+            f"<p class='note answer'>{' '.join(notes)}</p>",
+        )
+
+    def trace(self, taken: int) -> str:
+        followed = self.homeward[:taken]
+        edge = self.edges[followed[-1]]
+        stops = {f"p{end}" for index in followed for end in self.edges[index][:2]}
+        style = [
+            restyle(edge_classes(self.shown), "--fade:0.25"),
+            restyle(edge_classes(self._backpointers(self.window.stop)), "--fade:1"),
+            restyle([*edge_classes(followed), *sorted(stops)], _LIT),
+        ]
+        chips = [edge_chip(self.lattice, index, "lit" * (index == followed[-1])) for index in followed[::-1]]
+        unfinished = self.edges[followed[0]].end < len(self.lattice.symbols)
+        return _frame(
+            "".join(style),
+            f"Trace back: {edge.end:,} was reached from {edge.start:,}",
+            f"<p class='large'>{tokens.row([paths.ELLIPSIS * (edge.start > 0), *chips, paths.ELLIPSIS * unfinished])}</p>"
+            "<p class='note'>Each cell of the table remembers where its best score came from. "
+            "Read from the end, those backpointers spell the best path.</p>",
+        )
+
+    def ending(self) -> str:
+        marginals, greedy = self.lattice.marginals(), self.lattice.greedy()
+        strays = set(greedy.path).intersection(self.shown).difference(self.best.path)
+        stops = {f"p{end}" for index in self.homeward for end in self.edges[index][:2]}
+        style = [restyle([f"e{i}"], f"--width:{line_weight(marginals[i])}px", _REVEALED) for i in self.shown]
+        style += [
+            restyle(edge_classes(sorted(strays)), "--ink:currentColor;--least:2.5px;--dash:2 4", _REVEALED),
+            restyle([*edge_classes(self.homeward), *sorted(stops)], f"{_LIT};--least:0px", _REVEALED),
+            restyle(["lat-cell"], "--filled:hidden", "body[data-concealed]"),
+        ]
+        share = percent(math.exp(self.best.log_prob - self.lattice.log_total()))
+        longest = "Taking the longest piece each time finds the same path."
+        if greedy.path != self.best.path:
+            longest = (
+                "<span class='line-key greedy'></span>Taking the longest piece each time gives "
+                f"{paths.telling_chips(greedy, self.best)} at {self.scale.write(greedy.log_prob)}."
+            )
+        return _frame(
+            "".join(style),
+            "Best path<span class='question'>: which is it?</span> "
+            f"<span class='answer'>{paths.path_chips(self.best, self.window)}</span>",
+            f"<div class='answer solved'><p><span class='line-key'></span>{self.scale.name.capitalize()} "
+            f"{paths.working(self.best, self.scale)}, which is {escape(share)} of all paths' probability.</p>"
+            f"<p>{longest}</p><p class='note'>A line is as heavy as the chance that a path takes it. "
+            "Press play to watch Viterbi find this one.</p></div>",
+        )
+
+    def _candidate(self, index: int, winner: int) -> str:
+        edge, write = self.edges[index], self.scale.write
+        mark = "✓ " * (index == winner)
+        return (
+            f"<tr class='{'winning' * (index == winner)}'><td>{edge_chip(self.lattice, index)}</td>"
+            f"<td>{edge.start:,}</td><td class='number'>{write(self.table[edge.start][0])}</td>"
+            f"<td class='number'>{f'{self.scale.operator} {write(edge.score)}'.replace('+ −', '− ')}</td>"
+            f"<td class='number'><span class='answer'>{mark}= {write(self._total(index))}</span></td></tr>"
+        )
+
+    def _total(self, index: int) -> float:
+        return self.table[self.edges[index].start][0] + self.edges[index].score
+
+    def _backpointers(self, position: int) -> list[int]:
+        return [last for _, last in self.table[self.window.start + 1 : position + 1] if last is not None]
+
+    def _unfilled(self, position: int) -> str:
+        return restyle(
+            (f"p{later}" for later in range(position + 1, self.window.stop + 1)), "--filled:hidden"
+        )
+
+
+def _frame(style: str, headline: str, body: str) -> str:
+    return f"<style>{style}</style><div class='viterbi'><p class='headline'>{headline}</p>{body}</div>"
