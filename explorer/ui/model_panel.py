@@ -1,5 +1,8 @@
 """The sidebar's tokenizer section: pick one, set its training, or open a real one."""
 
+from itertools import chain, count
+from typing import NoReturn
+
 import streamlit as st
 
 from explorer.engine import ExplorerError, formats
@@ -12,10 +15,13 @@ from explorer.ui.snapshots import MOST_MODEL_FILES
 def pick(name: str, algorithm: str | None = None) -> models.Model:
     """Put the picker for the value `name` in the sidebar, and return its model. None allows any algorithm."""
     with layout.model_section():
-        listed = {
+        catalogue = models.catalogue()
+        chosen = state.choice(name, catalogue, "")
+        listed = {  # WordPiece under one particular rule is listed only when a link has named it
             reference: entry
-            for reference, entry in models.catalogue().items()
-            if algorithm in (None, entry.algorithm) and not reference.startswith("trained:wordpiece:")
+            for reference, entry in catalogue.items()
+            if algorithm in (None, entry.algorithm)
+            and (reference == chosen or not reference.startswith("trained:wordpiece:"))
         }
         reference = controls.select(name, "Tokenizer", {key: entry.label for key, entry in listed.items()})
         if reference.startswith(("trained:", "sentencepiece:")):
@@ -56,19 +62,31 @@ def opener(name: str | None = None, algorithm: str | None = None) -> None:
             max_upload_size=max(LIMITS.model_bytes // 10**6, 1),
         )
         try:
-            reference = _open_hub() or (upload and _open_file(upload.name, upload.getvalue()))
-        except ExplorerError as problem:
-            st.session_state.pop("opening", None)
-            show.error(problem)
+            reference = _open_file(upload.name, upload.getvalue()) if upload else _open_hub()
+        except state.Halt:  # cancelled, which need not hide the page
             return
+        except ExplorerError as problem:
+            _finish(str(problem))
         if reference:
             found = models.catalogue()[reference].algorithm
             state.put(f"{found}.model", reference)
             if name and algorithm in (None, found):
                 state.put(name, reference)
-            else:
-                st.toast(f"Opened a {ALGORITHMS[found]} tokenizer. It is now in the lists that take one.")
-            st.rerun()
+            elif name:
+                st.session_state["opened_elsewhere"] = ALGORITHMS[found]
+            _finish(None)
+        if message := st.session_state.get("opening_problem"):
+            show.error(message)
+        if elsewhere := st.session_state.pop("opened_elsewhere", None):
+            show.notice(f"That is a {elsewhere} tokenizer. It is now open on the {elsewhere} page.")
+
+
+def _finish(problem: str | None) -> NoReturn:
+    """Forget the request, so that no rerun opens a bad file or asks the Hub again."""
+    st.session_state.pop("opening", None)
+    st.session_state["opening_problem"] = problem
+    st.session_state["model_uploads"] += 1  # empties the uploader
+    st.rerun()
 
 
 def _open_hub() -> str | None:
@@ -76,20 +94,22 @@ def _open_hub() -> str | None:
     if not name:
         return None
     algorithm = models.from_hub(name).algorithm
-    del st.session_state["opening"]
     state.put("hub_models", models.hub_names() | {name: algorithm})
     return f"hub:{name}"
 
 
 def _open_file(name: str, data: bytes) -> str:
-    work.remember(("upload", hash(data)), lambda: formats.open_model(name, data))
     files = state.visit().model_files
+    if known := next((each for each, content in files.items() if content == data), None):
+        return f"upload:{known}"
     if len(files) >= MOST_MODEL_FILES:
         raise ExplorerError(
             f"{MOST_MODEL_FILES} model files are open, which is the most. Use a new tab for more."
         )
-    if files.get(name, data) != data:  # most files are called tokenizer.json
-        name = f"{len(files) + 1} {name}"
-    files[name] = data
-    st.session_state["model_uploads"] += 1
-    return f"upload:{name}"
+    work.run(
+        ("upload", hash(data)), "Opening the file", lambda _: formats.open_model(name, data), size=len(data)
+    )
+    numbered = (f"{name} ({number})" for number in count(2))  # most files are called tokenizer.json
+    free = next(each for each in chain([name], numbered) if each not in files)
+    files[free] = data
+    return f"upload:{free}"

@@ -1,0 +1,118 @@
+"""The Export view. A file is offered only once its own library has given our ids with it."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import streamlit as st
+
+from explorer.engine import Corpus, ExplorerError, Settings, Tokenizer, formats
+from explorer.engine.formats.reference import unmatched_settings
+from explorer.engine.training import Progress
+from explorer.samples import FOLDER, SAMPLES
+from explorer.ui import show, state, work
+from explorer.ui.models import Model
+from explorer.views.escaping import to_csv
+from explorer.views.vocabulary import has_merges, merge_columns, vocabulary_columns
+
+_CHECKED_BYTES = 100_000
+_STRETCHES = 10
+
+
+class Checked(NamedTuple):
+    label: str
+    snippet: str
+    summary: str  # plain text
+    files: dict[str, bytes]  # the very bytes that were checked; none if the check failed
+
+
+def draw(model: Model) -> None:
+    tokenizer, corpus = model.tokenizer, state.corpus()
+    checks = work.run(
+        ("exports", model.key, corpus.fingerprint),
+        "Checking each file in its library",
+        lambda progress: check_exports(tokenizer, sample_text(corpus), progress),
+        size=_CHECKED_BYTES + 30 * tokenizer.vocab_size,
+    )
+    for number, checked in enumerate(checks):
+        with st.container(border=True, key=f"export-{number}"):
+            _offer(checked)
+    whole = "all of" if corpus.size <= _CHECKED_BYTES else "stretches from all through"
+    opened = " An opened tokenizer keeps the format that its library reads." * bool(tokenizer.library)
+    show.note(f"The text compared was {whole} {state.corpus_label()}.{opened}")
+
+    st.header("Tables", anchor=False)
+    with st.container(horizontal=True):
+        every = range(tokenizer.vocab_size)
+        show.download(
+            "Vocabulary as CSV", lambda: to_csv(vocabulary_columns(tokenizer, every)), "vocabulary.csv"
+        )
+        if has_merges(tokenizer, model.run):
+            show.download("Merges as CSV", lambda: to_csv(merge_columns(tokenizer, model.run)), "merges.csv")
+    if model.run:
+        _commands(model.run.settings, corpus)
+
+
+def sample_text(corpus: Corpus) -> str:
+    """A small corpus whole, or stretches spread evenly through a large one."""
+    texts = [d.data if d.counts is None else "\n".join(d.counts).encode() for d in corpus.documents]
+    data = texts[0] if len(texts) == 1 else b"\n".join(texts)
+    if corpus.size > _CHECKED_BYTES:
+        length = _CHECKED_BYTES // _STRETCHES
+        starts = ((len(data) - length) * part // (_STRETCHES - 1) for part in range(_STRETCHES))
+        data = b"\n".join(data[start : start + length] for start in starts)
+    return data.decode(errors="ignore")  # a cut may fall inside a character
+
+
+def check_exports(tokenizer: Tokenizer, text: str, progress: Progress) -> list[Checked]:
+    available = formats.exports(tokenizer)
+    checks: list[Checked] = []
+    for format in available:
+        progress(len(checks) / len(available))
+        try:
+            files = format.build()
+            result = formats.verify(tokenizer, replace(format, build=files.copy), text)
+            checks.append(Checked(format.label, format.snippet, result.summary, files if result.ok else {}))
+        except ExplorerError as problem:
+            checks.append(Checked(format.label, format.snippet, str(problem), {}))
+    return checks
+
+
+def _offer(checked: Checked) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.header(checked.label, anchor=False)
+        for name, data in checked.files.items():
+            label = f"{name} ({max(len(data) / 1000, 1):,.0f} KB)"
+            show.download(label, data.__bytes__, name, type="primary")
+    if not checked.files:
+        show.error(f"Not offered. {checked.summary}")
+        return
+    show.notice(f"✓ {checked.summary}")
+    st.code(checked.snippet, "python", wrap_lines=True)
+
+
+def _commands(settings: Settings, corpus: Corpus) -> None:
+    st.header("Train it again", anchor=False)
+    names = [document.name for document in corpus.documents]
+    reading: dict[str, str | None] = {}
+    if sample := SAMPLES.get(state.corpus_name()):
+        names = [path.relative_to(FOLDER.parent).as_posix() for path in sorted(FOLDER.glob(sample.files))]
+        show.note("From a checkout of this project, this command makes the same tokenizer:")
+    else:
+        # The command has one value of each option for all its files.
+        for option in "encoding", "column", "kind":
+            values = {getattr(document, option) for document in corpus.documents}
+            reading[option] = values.pop() if len(values) == 1 else None
+        show.note(
+            "In the folder that holds your corpus as files of these names, this makes the same tokenizer:"
+        )
+    st.code(formats.reproduce_command(settings, names, **reading), "bash", wrap_lines=True)
+
+    if command := formats.sentencepiece_command(settings):
+        unmatched = unmatched_settings(settings)
+        show.note(
+            "For a corpus too large for this app, SentencePiece trains with the nearest settings"
+            + (f", though it has nothing for {', '.join(unmatched)}:" if unmatched else ":")
+        )
+        st.code(command, "bash", wrap_lines=True)
+    else:
+        show.note("SentencePiece trains neither WordPiece nor byte-level BPE, so it has no command for this.")

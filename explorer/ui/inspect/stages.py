@@ -1,0 +1,89 @@
+"""The Stages view: a text on its way to ids and back."""
+
+import streamlit as st
+
+from explorer.engine.limits import LIMITS
+from explorer.engine.listing import token_scores
+from explorer.engine.stages import Stages, follow
+from explorer.ui import controls, show, state, work
+from explorer.ui.inspect import live, why
+from explorer.ui.models import Model
+from explorer.views import stages as view
+
+TEXT, TOKEN = "inspect.text", "inspect.token"
+EXAMPLES = {
+    "Emoji": "A parrot 🦜 and a scientist 👩🏽\u200d🔬",
+    "Partial UTF-8": "One character, several bytes: 鬱 𝄞 ꙮ",
+    "Marks": "Café, Cafe\u0301, ﬁne, x² and नमस्ते",
+    "Right to left": "שלום עולם and مرحبا بالعالم",
+    "Code": "def area(r):\n    if r  > 0:\n\treturn 3.14 * r**2\n",
+    "Numbers": "In 2024, 1234567 + 89 = 1,234,656",
+    "Special tokens": "Plain text? <|endoftext|> </s> <unk> [SEP] [UNK]",
+}
+
+
+def editor() -> str:
+    default = (
+        ""
+        if state.is_set(TEXT)
+        else state.text("sentence", state.default_sentence(), controls.LONGEST_SENTENCE)
+    )
+    longest = LIMITS.text_characters + 1  # one too many, so that a longer text is refused and not cut
+    text = state.text(TEXT, default, longest)
+    live.mount("editor", TEXT, text, examples=list(EXAMPLES.items()), longest=longest)
+    return text
+
+
+def draw(model: Model, text: str) -> None:
+    if not text:
+        show.note("Type or paste some text, or choose an example.")
+        return
+    tokenizer = model.tokenizer
+    stages = _follow(model, text, state.flag("inspect.allow_special"))
+    index = _chosen(stages)
+    page = view.page_of(stages, index)
+    scores = work.remember(("token scores", model.key), lambda: token_scores(tokenizer))
+    live.mount(
+        "stages",
+        TOKEN,
+        index,
+        html=view.stages_html(tokenizer.vocabulary, stages, page),
+        details={each: view.detail_html(tokenizer, scores, stages, each) for each in page},
+        total=len(stages.ids),
+        page=view.PAGE,
+    )
+    with st.container():
+        if stages.losses:
+            show.html(view.losses_html(stages))
+    with st.container():
+        if stages.ids:
+            why.draw(model, stages, index)
+    with show.settings("special", horizontal=True, vertical_alignment="center"):
+        controls.toggle(
+            "inspect.allow_special",
+            "Read special tokens in the text",
+            help="When off, text that spells a special token is plain text, as far as the library allows.",
+        )
+        show.download("Tokens as CSV", lambda: view.tokens_csv(tokenizer, stages), "tokens.csv")
+    if tokenizer.note:
+        show.note(tokenizer.note)
+
+
+def _follow(model: Model, text: str, allow_special: bool) -> Stages:
+    """Only the latest is kept: remembering each keystroke would push trained models out of the cache."""
+    key = model.key, text, allow_special
+    kept, stages = st.session_state.get("inspected", (None, None))
+    if kept != key:
+        stages = follow(model.tokenizer, text, allow_special=allow_special)
+        st.session_state["inspected"] = key, stages
+    return stages
+
+
+def _chosen(stages: Stages) -> int:
+    """The token that was chosen or last typed, or else a long one, which has most to explain."""
+    if not stages.ids:
+        return 0
+    longest = int((stages.in_text.ends - stages.in_text.starts)[: view.PAGE].argmax())
+    if (caret := live.take_caret(TEXT)) is not None:
+        state.put(TOKEN, longest if caret < 0 else stages.token_at(min(caret, len(stages.text))))
+    return state.number(TOKEN, 0, len(stages.ids) - 1, longest)

@@ -1,0 +1,96 @@
+"""Why this token? Its merge tree, its longest-match trace or its lattice."""
+
+from html import escape
+from typing import Any
+
+import streamlit as st
+
+from explorer.engine import BPETokenizer, UnigramTokenizer, WordPieceTokenizer
+from explorer.engine.stages import Stages
+from explorer.ui import controls, layout, show
+from explorer.ui.models import Model
+from explorer.views import tokens, why
+from explorer.views.lattice import WINDOW, lattice_dot
+from explorer.views.longest_match import attempts_html
+from explorer.views.merge_tree import merge_tree_dot
+
+_LONGEST_WORD = 60  # characters; only this much of a longer word is replayed
+_LONGEST_REPLAY = 600
+
+
+def draw(model: Model, stages: Stages, index: int) -> None:
+    tokenizer, id = model.tokenizer, stages.ids[index]
+    if stages.word_of[index] in stages.disputed:
+        show.notice(
+            "This token cannot be explained. It comes from the tokenizer's own library, and replaying "
+            "its model here splits the word differently."
+        )
+        return
+    word, place = stages.surroundings(index, _LONGEST_WORD)
+    whole = stages.words[stages.word_of[index]]
+    with st.container(horizontal=True, vertical_alignment="center", key="why-heading"):
+        reason = why.reason(tokenizer, id, whole)
+        show.html(
+            f"<div class='why'><h2>Why {tokens.chip(tokenizer.vocabulary, id)}?</h2> {escape(reason)}</div>"
+        )
+        if tokenizer.vocabulary.kind(id) == "special" and whole == tokenizer.vocabulary.pieces[id]:
+            return
+        with show.settings("step-through", width="content"):
+            if st.button("Step through it", type="tertiary", icon=":material/arrow_forward:"):
+                _step_through(model, word)
+
+    if isinstance(tokenizer, WordPieceTokenizer):
+        if len(whole) <= _LONGEST_WORD or place == index - stages.tokens_of(stages.word_of[index]).start:
+            show.picture(attempts_html(tokenizer, whole), "why")
+            return
+    elif len(word) <= _LONGEST_REPLAY and tokenizer.segment([word]).ids.values[
+        place : place + 1
+    ].tolist() == [id]:
+        if isinstance(tokenizer, BPETokenizer):
+            _merge_trees(tokenizer, word, place)
+        elif isinstance(tokenizer, UnigramTokenizer):
+            _lattice(tokenizer, word, place)
+        if word != whole:
+            show.note(f"The word has {len(whole):,} characters, so only the part around this token is drawn.")
+        return
+    show.note(f"This token's part of a word of {len(whole):,} characters is too long to draw.")
+
+
+def _merge_trees(tokenizer: BPETokenizer, word: str, place: int) -> None:
+    trees = tokenizer.trees(word)
+    drawn = why.trees_around(trees, place)
+    dot = merge_tree_dot(tokenizer.vocabulary, trees[drawn.start : drawn.stop])
+    show.graph(dot, "why", f"The merges that built {tokens.label(tokenizer.vocabulary, trees[place].id)}")
+    show.html(why.unmerged_html(tokenizer, [tree.id for tree in trees], place))
+
+
+def _lattice(tokenizer: UnigramTokenizer, word: str, place: int) -> None:
+    lattice, window = why.lattice_around(tokenizer, word, place, WINDOW)
+    show.graph(lattice_dot(lattice, window), "why", f"Every way to split {tokens.visible(word)}")
+    show.html(why.paths_html(lattice))
+
+
+def _step_through(model: Model, word: str) -> None:
+    algorithm, reference = model.tokenizer.algorithm, model.reference
+    if model.tokenizer.splitter.leading_space:  # the other page adds it again
+        word = word.removeprefix(" ") or word
+    word = word[: controls.LONGEST_SENTENCE]
+    pages: dict[str, dict[str, Any]] = {
+        "bpe": {"bpe.view": "encoding", "sentence": word, "bpe.merges": None, "bpe.encode.step": 0},
+        "wordpiece": {
+            "wordpiece.view": "encoding",
+            "sentence": word,
+            "wordpiece.pieces": "",
+            "wordpiece.match.step": 0,
+        },
+        "unigram": {
+            "unigram.view": "lattice",
+            "unigram.text": word,
+            "unigram.table": "model",
+            "unigram.step": 0,
+        },
+    }
+    values = pages[algorithm]
+    if reference.startswith("trained:wordpiece:"):
+        reference, _, values["wordpiece.rule"] = reference.rpartition(":")
+    layout.go_to(algorithm, values | {f"{algorithm}.model": reference})

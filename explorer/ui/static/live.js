@@ -1,0 +1,42 @@
+// The browser's half of ui/inspect/live.py: it owns a value, and reports each change after a short wait.
+export class LiveValue {
+  constructor(parent, className, markup) {
+    this.root = Object.assign(document.createElement("div"), { className: `ours ${className}`, innerHTML: markup });
+    parent.append(this.root);
+  }
+
+  // Tells whether Python has replaced the value.
+  receive(data, report) {
+    const replaced = data.seek !== this.data?.seek;
+    Object.assign(this, { data, report });
+    if (replaced) {
+      clearTimeout(this.timer);
+      this.pending = null;
+    }
+    return replaced;
+  }
+
+  send(message, delay) {
+    clearTimeout(this.timer);
+    this.pending = message;
+    this.timer = setTimeout(() => this.flush(), delay);
+  }
+
+  flush() {
+    if (this.pending) this.report("report", { ...this.pending(), seek: this.data.seek, stamp: Math.random() });
+    this.pending = null;
+  }
+
+  close() {
+    this.flush();
+    this.root.remove();
+  }
+}
+
+// Streamlit calls the component again whenever its data changes, and what it returns on unmounting.
+export function mount(Kind, { data, parentElement, setStateValue }) {
+  if (!parentElement.live?.root.isConnected) parentElement.live = new Kind(parentElement);
+  const { live } = parentElement;
+  live.update(data, setStateValue);
+  return () => live.close();
+}

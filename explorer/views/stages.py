@@ -1,0 +1,198 @@
+"""A text at each stage, a row for each. Elements that belong to token n carry n in `data-tokens`."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from html import escape
+from itertools import pairwise
+
+import regex
+
+from explorer.engine import Tokenizer
+from explorer.engine.alignment import Spans
+from explorer.engine.kernels import Array
+from explorer.engine.losses import Stage
+from explorer.engine.stages import Stages
+from explorer.engine.vocabulary import Vocabulary
+from explorer.views import tokens
+from explorer.views.escaping import to_csv
+from explorer.views.vocabulary import KINDS, score_text, vocabulary_columns
+
+PAGE = 120  # tokens drawn at a time
+_LONGEST_STRETCH = 300  # characters drawn of one token, or of the gap between two
+_MOST_MARKS = 4 * PAGE
+_EXAMPLES = 5
+# A lone space between two words is left as it is, so that lines can wrap there.
+_HIDDEN = regex.compile(r"(?V1)[\p{Z}\p{C}--[ \u200c\u200d]]|(?<!\S) | (?!\S)")
+_CULPRITS = {
+    Stage.NORMALIZER: ("Normalising", "rewrites text before the model sees it"),
+    Stage.SPLITTER: ("Splitting", "keeps no exact record of what lay between words"),
+    Stage.MODEL: ("The vocabulary", "has no tokens for this text"),
+    Stage.DECODER: ("Decoding", "does not write the tokens back as they are"),
+}
+
+Mark = tuple[int, int, Stage]
+
+
+def page_of(stages: Stages, index: int) -> range:
+    start = index // PAGE * PAGE
+    return range(start, min(start + PAGE, len(stages.ids)))
+
+
+def stages_html(vocabulary: Vocabulary, stages: Stages, page: range) -> str:
+    styles = {index: tokens.style(vocabulary, stages.ids[index]) for index in page}
+    typed = _extent(stages.in_text, page, len(stages.text))
+    decoded = range(stages.decoded_at[typed.start], stages.decoded_at[typed.stop])
+    lost = [(loss.start, loss.end, loss.stage) for loss in stages.losses if loss.end > typed.start]
+    gained = [(start, end, stage) for stage, _, _, start, end in stages.losses if end > decoded.start]
+    normalized = _extent(stages.in_normalized, page, len(stages.normalized))
+    rows = [
+        (
+            "Text",
+            count(len(stages.text), "character"),
+            _running(stages.text, typed, lost, stages.in_text, styles),
+        ),
+        (
+            "Normalised",
+            "unchanged" if stages.normalized == stages.text else count(len(stages.normalized), "character"),
+            _running(stages.normalized, normalized, [], stages.in_normalized, styles),
+        ),
+        ("Words", f"{len(stages.words):,}", _words(stages, page)),
+        ("Tokens", f"{len(stages.ids):,}", _tokens(vocabulary, stages, page)),
+        ("Ids", "", " ".join(f"<span class='id' data-tokens='{i}'>{stages.ids[i]}</span>" for i in page)),
+        (
+            "Decoded",
+            count(len(stages.losses), "change") if stages.losses else "✓ identical",
+            _running(stages.decoded, decoded, gained, stages.in_text, {}),
+        ),
+    ]
+    return "".join(
+        f"<div class='stage-row' data-stage='{name.lower()}'><span><b>{name}</b> <small>{remark}</small>"
+        f"</span><div>{content}</div></div>"
+        for name, remark, content in rows
+    )
+
+
+def detail_html(tokenizer: Tokenizer, scores: Array, stages: Stages, index: int) -> str:
+    """One line on a token: its id, bytes and score, and the text that it stands for."""
+    vocabulary, id, span = tokenizer.vocabulary, stages.ids[index], stages.in_text.at(index)
+    kind, source = vocabulary.kind(id), stages.text[span]
+    facts = [f"id <b>{id}</b>"]
+    if kind != "piece":
+        facts.append(KINDS[kind].lower())
+    if kind in ("piece", "byte") and (content := vocabulary.content(id)):
+        facts.append(f"bytes <code>{tokens.shorten(tokens.hex_bytes(content), 72)}</code>")
+    if score := score_text(tokenizer.algorithm, scores[id]):
+        facts.append(score)
+    place = f"{span.start + 1:,}" + (f"–{span.stop:,}" if len(source) > 1 else "")
+    facts.append(f"from {_quoted(source)} at {place}" if source else "a marker, with no text of its own")
+    return tokens.chip(vocabulary, id) + "".join(f"<span>{fact}</span>" for fact in facts)
+
+
+def losses_html(stages: Stages) -> str:
+    """For each stage that lost something, its commonest changes in the whole text."""
+    changes: dict[Stage, Counter[tuple[str, str]]] = {stage: Counter() for stage in Stage}
+    for stage, start, end, new_start, new_end in stages.losses:
+        changes[stage][stages.text[start:end], stages.decoded[new_start:new_end]] += 1
+    items = []
+    for stage, found in changes.items():
+        if found:
+            name, why = _CULPRITS[stage]
+            examples = [_change(was, now, times) for (was, now), times in found.most_common(_EXAMPLES)]
+            if others := found.total() - sum(times for _, times in found.most_common(_EXAMPLES)):
+                examples.append(f"<span>and {others:,} more</span>")
+            items.append(f"<li><span><b>{name}</b> {why}:</span>{''.join(examples)}</li>")
+    return f"<ul class='losses' aria-label='What the round trip lost'>{''.join(items)}</ul>" if items else ""
+
+
+def tokens_csv(tokenizer: Tokenizer, stages: Stages) -> bytes:
+    """Start and end count characters of the text, from 0."""
+    spans = {"start": stages.in_text.starts.tolist(), "end": stages.in_text.ends.tolist()}
+    return to_csv(vocabulary_columns(tokenizer, stages.ids) | spans)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def _extent(spans: Spans, page: range, size: int) -> range:
+    """Text that no token covers goes with the page before it."""
+    if page.stop == len(spans.starts):
+        return range(spans.starts[page.start] if page.start else 0, size)
+    stop = max(spans.starts[page.stop], spans.ends[page.stop - 1])
+    return range(spans.starts[page.start] if page.start else 0, stop)
+
+
+def _running(text: str, extent: range, marks: Sequence[Mark], spans: Spans, styles: dict[int, str]) -> str:
+    """Running text, which keeps its shaping and direction, with a line under each token in `styles`."""
+    covers = [(int(spans.starts[index]), int(spans.ends[index]), index) for index in styles]
+    marks = [mark for mark in marks[:_MOST_MARKS] if mark[0] < min(mark[1], extent.stop)]
+    edges = {edge for start, end, _ in [*covers, *marks] for edge in (start, end) if edge in extent}
+    parts = []
+    for start, end in pairwise(sorted({extent.start, extent.stop, *edges})):
+        mark = next((stage for low, high, stage in marks if low <= start < high), None)
+        part = escape(_readable(text, start, end, every_space=mark is not None))
+        if mark:
+            part = f"<mark title='Changed by: {_CULPRITS[mark][0].lower()}'>{part}</mark>"
+        if covering := [index for low, high, index in covers if low <= start < high]:
+            part = f"<span class='under {styles[covering[0]]}' {_belongs(covering)}>{part}</span>"
+        parts.append(part)
+    before, after = "… " * bool(extent.start), " …" * bool(extent.stop < len(text))
+    return f"<p class='running' dir='auto'>{before}{''.join(parts)}{after}</p>"
+
+
+def _readable(text: str, start: int, end: int, *, every_space: bool) -> str:
+    stop = min(end, start + _LONGEST_STRETCH)
+    # One character either side shows whether a space is alone between words.
+    low, parts = max(start - 1, 0), list(text[start:stop])
+    for match in _HIDDEN.finditer(text[low : stop + 1]):
+        if start <= low + match.start() < stop:
+            parts[low + match.start() - start] = tokens.visible(match[0])
+    shown = "".join(parts) + "…" * (stop < end)
+    return tokens.visible(shown) if every_space and not regex.search(r"[^\s\p{C}]", shown) else shown
+
+
+def _words(stages: Stages, page: range) -> str:
+    members: dict[int, list[int]] = {}
+    for index in page:
+        members.setdefault(int(stages.word_of[index]), []).append(index)
+    # A word can have no token of its own: it was dropped, or fused into the unknown token before it.
+    first = stages.word_of[page.start] if page.start else 0
+    stop = (
+        len(stages.words)
+        if page.stop == len(stages.ids)
+        else max(stages.word_of[page.stop], max(members) + 1)
+    )
+    return tokens.row(
+        f"<span {_belongs(members.get(word, []))}>"
+        f"{tokens.text_chip(tokens.visible(tokens.shorten(stages.words[word])), 'word')}</span>"
+        for word in range(first, stop)[:_MOST_MARKS]
+    )
+
+
+def _tokens(vocabulary: Vocabulary, stages: Stages, page: range) -> str:
+    options = (
+        f"<span role='option' id='token-{index}' data-tokens='{index}' aria-posinset='{index + 1}' "
+        f"aria-setsize='{len(stages.ids)}'>{tokens.chip(vocabulary, stages.ids[index])}</span>"
+        for index in page
+    )
+    if not page:
+        return "<span class='muted'>None: nothing in this text reaches the model.</span>"
+    return (
+        "<div class='toks' role='listbox' tabindex='0' aria-orientation='horizontal' "
+        f"aria-label='Tokens. Choose one with the arrow keys to have it explained.'>{''.join(options)}</div>"
+        "<p class='detail'></p>"
+    )
+
+
+def _belongs(indices: Iterable[int]) -> str:
+    return f"data-tokens='{' '.join(map(str, indices))}'"
+
+
+def _change(was: str, now: str, times: int) -> str:
+    change = f"{_quoted(was)} → {_quoted(now)}" if was and now else _quoted(was or now)
+    verb = "" if was and now else " dropped" if was else " added"
+    return f"<span>{change}{verb}{f' ×{times:,}' * (times > 1)}</span>"
+
+
+def _quoted(text: str) -> str:
+    return f"<code><bdi>{escape(tokens.visible(tokens.shorten(text, 24)))}</bdi></code>"

@@ -1,0 +1,86 @@
+"""Opening tokenizers from the sidebar: files, and names on a stand-in Hub at 127.0.0.1."""
+
+import json
+import threading
+from http.server import ThreadingHTTPServer
+
+import pytest
+from playwright.sync_api import expect
+
+from explorer.engine import load
+from tests.browser.test_inspect import ids
+from tests.engine.test_formats_hub import StandIn
+from tests.support.browser import go, link, serving, settle
+from tests.support.model_texts import SAMPLES
+
+TEXT = "Hello rivers"
+START = {"inspect.model": "sample:bpe", "inspect.text": TEXT}
+
+
+@pytest.fixture
+def address_with_hub(tmp_path):
+    with ThreadingHTTPServer(("127.0.0.1", 0), StandIn) as hub:
+        hub.requests = []
+        threading.Thread(target=hub.serve_forever, args=[0.01], daemon=True).start()
+        env = {"HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}", "HF_HUB_CACHE": str(tmp_path)}
+        with serving(env=env | {"HF_HUB_OFFLINE": "0"}) as (address, _):
+            yield address
+        hub.shutdown()
+
+
+def expand(page):
+    page.get_by_text("Open another tokenizer").click()
+    settle(page)
+    return page
+
+
+def open_file(page, name, data):
+    file = {"name": name, "mimeType": "application/octet-stream", "buffer": data}
+    page.locator("[class*=st-key-model-file] input[type=file]").set_input_files(file)
+    settle(page, 700)
+
+
+def test_each_kind_of_file_opens_and_a_truncated_one_loses_nothing(visit):
+    page = expand(visit("inspect", START))
+    for name, sample in ("tokenizer.json", "unigram.json"), ("![](x).model", "sentencepiece-unigram.model"):
+        data = (SAMPLES / "models" / sample).read_bytes()
+        before = ids(page)
+        open_file(page, name, data[: len(data) // 2])
+        expect(page.locator(".notice.error")).to_contain_text("truncated")
+        assert ids(page) == before
+        open_file(page, name, data)
+        expect(page.locator(".st-key-setting-subtitle")).to_contain_text(name)
+        assert ids(page) == load(SAMPLES / "models" / sample).encode(TEXT)
+        assert not page.locator(".notice.error").count()
+
+    open_file(page, "vocab.txt", b"[UNK]\r\nhello\r\nriver\r\n##s\r\n")
+    assert ids(page) == [1, 2, 3]
+    go(page, "WordPiece")
+    expect(page.locator(".st-key-setting-subtitle")).to_contain_text("vocab.txt")
+
+
+def test_a_model_that_cannot_be_replayed_shows_the_librarys_tokens(visit):
+    model = {"type": "BPE", "end_of_word_suffix": "</w>", "merges": [["a", "b</w>"]]}
+    model["vocab"] = {"a": 0, "b": 1, "b</w>": 2, "ab</w>": 3}
+    document = {"version": "1.0", "pre_tokenizer": {"type": "WhitespaceSplit"}, "model": model}
+    page = expand(visit("inspect", START | {"inspect.text": "ab"}))
+    open_file(page, "tokenizer.json", json.dumps(document).encode())
+    assert ids(page) == [3]
+    expect(page.get_by_text("This token cannot be explained")).to_be_visible()
+
+
+def test_a_hub_name_opens_or_says_why_not(visit, address_with_hub):
+    page = expand(visit(url=link(address_with_hub, "inspect", START)))
+
+    def ask(name):
+        page.get_by_label("From the Hugging Face Hub").fill(name)
+        page.keyboard.press("Enter")
+        settle(page, 500)
+        return " ".join(page.locator(".notice.error").all_inner_texts())
+
+    assert "is gated" in ask("gated/model")
+    assert "no public model" in ask("no/such")
+    assert "not the name of a Hub model" in ask("./sample_models/models/bpe.json")
+    assert not ask("old/bert")
+    assert ids(page) == [1, 0]
+    expect(page.locator(".st-key-setting-subtitle")).to_contain_text("old/bert")
