@@ -1,3 +1,15 @@
 from explorer.ui import layout
+from explorer.ui.learn import exercises, lessons, quiz, reference
 
-layout.heading("learn")
+VIEWS = {
+    "lessons": ("Lessons", lessons.lessons),
+    "exercises": ("Exercises", exercises.exercises),
+    "quiz": ("Quiz", quiz.quiz),
+    "comparison": ("Summary", reference.comparison),
+    "glossary": ("Glossary", reference.glossary),
+    "references": ("References", reference.references),
+}
+
+layout.heading("Learn")
+view = layout.views("learn.view", {name: label for name, (label, _) in VIEWS.items()})
+VIEWS[view][1]()

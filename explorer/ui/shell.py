@@ -5,6 +5,7 @@ import streamlit as st
 from explorer.engine import ExplorerError
 from explorer.samples import SITE
 from explorer.ui import assets, controls, corpus_panel, layout, sharing, show, state, warmup
+from explorer.ui.learn.bar import lesson_bar
 
 
 def main() -> None:
@@ -34,6 +35,7 @@ def main() -> None:
         sharing.report_problem()
 
     try:
+        lesson_bar(page.url_path or "start")
         page.run()
     except ExplorerError as problem:
         show.error(problem)

@@ -1,0 +1,1 @@
+"""Lessons, exercises and reference material. Nothing here imports Streamlit."""

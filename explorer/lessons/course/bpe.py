@@ -1,0 +1,87 @@
+"""BPE, on the four words that it is usually taught with."""
+
+from typing import Any
+
+from explorer.lessons.lesson import END, Lesson, Scene, split
+from explorer.lessons.markup import spelled
+
+LESSON = Lesson("bpe", "BPE", "Merge the most frequent pair, repeat, and replay the merges to encode.")
+_LOW = {"corpus": "low", "sentence": "lowest"}
+
+
+def _training(step: int) -> dict[str, Any]:
+    return _LOW | {"bpe.view": "training", "bpe.step": step}
+
+
+@LESSON.step("bpe", _training(0))
+def start(scene: Scene) -> str:
+    run = scene.merging("bpe")
+    return (
+        f"Byte pair encoding starts by counting words, and spelling each in single symbols. `</w>` marks a word's "
+        f"end. With their counts, these {len(run.corpus.words)} words make a corpus of {run.lengths[0]} tokens."
+    )
+
+
+@LESSON.step("bpe", _training(1))
+def first_merge(scene: Scene) -> str:
+    run = scene.merging("bpe")
+    first, tied = run.merges[0], len(run.table(0).winners("frequency"))
+    return (
+        f"Count every pair of neighbours, weighting each word by its count. {spelled(first[:2])} occurs "
+        f"{first.count} times, and becomes one token. {tied} pairs tie here: this trainer takes the first that it "
+        "meets, and other libraries have other rules."
+    )
+
+
+@LESSON.step("bpe", _training(4) | {"predict": True})
+def guess(scene: Scene) -> str:
+    run, done = scene.merging("bpe"), scene["bpe.step"] - 1
+    made = run.vocabulary.pieces[run.base_size : run.base_size + done]
+    return (
+        f"A new token can merge in its turn, so {done} merges have built {spelled(made)}. Your go: which pair is "
+        "now the most frequent? Count, then step the player forward to check."
+    )
+
+
+@LESSON.step("bpe", _training(5))
+def compression(scene: Scene) -> str:
+    run, step = scene.merging("bpe"), scene["bpe.step"]
+    return (
+        f"Each merge adds a token to the vocabulary and shortens the corpus: from {run.lengths[0]} tokens to "
+        f"{run.lengths[step]} after {step} merges. BPE began as file compression. It is greedy: it has no "
+        "probabilities, and never takes a merge back."
+    )
+
+
+@LESSON.step("bpe", _LOW | {"bpe.view": "encoding", "bpe.merges": 5, "bpe.encode.step": 0})
+def replay(scene: Scene) -> str:
+    result = split(scene.merging("bpe").tokenizer_at(scene["bpe.merges"]), scene["sentence"])
+    return (
+        "Training leaves an ordered list of merges. To encode, apply the earliest one that fits, wherever it is, "
+        f"until none does. Press play: the unseen word “{scene['sentence']}” ends as {result}. Change the order, "
+        "and you have another tokenizer."
+    )
+
+
+@LESSON.step(
+    "bpe", {"corpus": "prose", "sentence": "the kindest runner", "bpe.view": "training", "bpe.step": 4}
+)
+def real_text(scene: Scene) -> str:
+    run, step = scene.merging("bpe"), scene["bpe.step"]
+    made = run.vocabulary.pieces[run.base_size + step - 1]
+    return (
+        f"On real text, common words soon become single tokens: merge {step} already makes `{made}`. Here `▁` stands "
+        f"for the space before a word, in place of `</w>`. Drag the slider to go through all {run.steps} merges."
+    )
+
+
+@LESSON.step(
+    "bpe",
+    {"corpus": "prose", "sentence": "the unhappiest runner", "bpe.view": "encoding", "bpe.encode.step": END},
+)
+def not_grammar(scene: Scene) -> str:
+    return (
+        f"Merges follow frequency, not meaning: “unhappiest” comes out as {split(scene.tokenizer('bpe'), 'unhappiest')}, "
+        "with its prefix swallowed. The tree below shows how each token was built. The GPT models and Llama all "
+        "use BPE."
+    )

@@ -1,0 +1,77 @@
+"""Two ways to do without an unknown token."""
+
+from explorer.lessons.lesson import Lesson, Scene, inspecting, split
+from explorer.lessons.markup import spelled
+
+LESSON = Lesson(
+    "bytes", "Byte level and byte fallback", "Two different ways never to meet an unknown character."
+)
+_PARROT = "🦜"
+_TEXT = f"The {_PARROT} was slow"
+_LIBRARY = {
+    "corpus": "languages",
+    "bpe.preset": "gpt2",
+    "bpe.view": "encoding",
+    "sentence": "图书",
+    "bpe.encode.step": 0,
+}
+
+
+@LESSON.step("inspect", inspecting("bpe", _TEXT) | {"byte_fallback": False})
+def unknown(scene: Scene) -> str:
+    return (
+        f"Subwords can spell new words, but not new characters. This BPE knows the "
+        f"{len(scene.merging('bpe').corpus.alphabet)} characters of its corpus, so {_PARROT} becomes `<unk>`, and decoding "
+        "cannot bring it back. Unigram has the same gap."
+    )
+
+
+@LESSON.step("inspect", inspecting("bpe", _TEXT) | {"byte_fallback": True})
+def fallback(scene: Scene) -> str:
+    tokenizer = scene.tokenizer("bpe")
+    return (
+        f"**Byte fallback** sets aside {len(tokenizer.vocabulary.byte_ids)} ids, one for each byte. A character with no "
+        f"token is written in UTF-8: {spelled(tokenizer.tokenize(_PARROT)[1:])}. These never merge; all else is still "
+        "built from characters. Llama 2 works this way."
+    )
+
+
+@LESSON.step("bpe", _LIBRARY)
+def byte_level(scene: Scene) -> str:
+    run, text = scene.merging("bpe"), scene["sentence"]
+    return (
+        f"**Byte-level BPE**, as in GPT-2, starts from no characters at all: its alphabet is the {run.base_size} bytes, and bytes "
+        f"merge like any symbol. Press play: these {len(text)} characters start as {len(text.encode())} bytes, and end as "
+        f"{split(run.tokenizer, text)}."
+    )
+
+
+@LESSON.step("inspect", inspecting("bpe", "library 图书馆") | {"bpe.preset": "gpt2"})
+def price(scene: Scene) -> str:
+    tokenizer = scene.tokenizer("bpe")
+    chinese = scene["inspect.text"].split()[1]
+    return (
+        f"Nothing is unknown, but what was never merged is dear. Trained on English alone, it needs "
+        f"{len(tokenizer.encode(chinese))} tokens for the {len(chinese)} characters of the Chinese for “library”. "
+        "Each holds only part of a character."
+    )
+
+
+@LESSON.step(
+    "bpe",
+    {
+        "corpus": "prose",
+        "bpe.preset": "gpt2",
+        "bpe.view": "training",
+        "sentence": "to the village",
+        "bpe.bytes_as": "alias",
+        "bpe.step": 4,
+    },
+)
+def aliases(scene: Scene) -> str:
+    run = scene.merging("bpe")
+    made = run.vocabulary.pieces[run.base_size + scene["bpe.step"] - 1]
+    return (
+        "GPT-2's files give every byte a printable stand-in, and the space's is `Ġ`. So "
+        f"`{made}` is “{made[1:]}” with a space **before** it: `Ġ` never marks the end of a word."
+    )

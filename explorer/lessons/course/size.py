@@ -1,0 +1,121 @@
+"""Choosing a vocabulary size, and who pays for the choice. Scores are on held-out text, as on the page."""
+
+from pathlib import PurePath
+
+from explorer.engine import Tokenizer, load
+from explorer.engine.metrics.groups import group_costs, shares
+from explorer.engine.metrics.holdout import Split, hold_out
+from explorer.engine.metrics.intervals import Bootstrap
+from explorer.engine.metrics.scorecard import score
+from explorer.engine.metrics.sizes import attention_cost, embedding_parameters, size_curve
+from explorer.engine.training import train_with
+from explorer.lessons.lesson import Lesson, Scene, inspecting
+from explorer.samples import FOLDER
+
+LESSON = Lesson(
+    "size", "Vocabulary size and languages", "What a larger vocabulary buys, and which languages pay more."
+)
+_PROSE = {"corpus": "prose", "vocab_size": 1_000, "compare.models": ["trained:bpe"]}
+_CURVE = _PROSE | {"compare.view": "size", "compare.reach": 2}
+_LANGUAGES = {
+    "corpus": "languages",
+    "vocab_size": 2_000,
+    "compare.view": "languages",
+    "compare.baselines": False,
+    "compare.measure": "relative",
+    "compare.reference": "english.txt",
+}
+
+
+def _bpe(scene: Scene, split: Split) -> Tokenizer:
+    return train_with(split.training, scene.settings("bpe")).tokenizer
+
+
+def _dearest(scene: Scene, split: Split, tokenizer: Tokenizer) -> tuple[str, float]:
+    """The language that takes most tokens, and how many times those of English."""
+    bootstrap, names = Bootstrap(split), [group.name for group in split.groups]
+    english = names.index(scene["compare.reference"])
+    costs = group_costs(split, bootstrap, score(tokenizer, split, bootstrap), "relative", english)
+    times, name = max((cost.value, name) for cost, name in zip(costs, names, strict=True) if cost)
+    return PurePath(name).stem.capitalize(), times
+
+
+@LESSON.step("compare", _CURVE)
+def shorter(scene: Scene) -> str:
+    small, large = scene["vocab_size"] // 2, scene["vocab_size"]
+    costs = size_curve(hold_out(scene.corpus), scene.settings("bpe"), [small, large]).costs
+    return (
+        f"A larger vocabulary makes text shorter. Going from {small:,} to {large:,} ids takes this test text from "
+        f"{costs[small]:,} tokens to {costs[large]:,}. Attention grows with the square of the length, so it falls by "
+        f"{1 - attention_cost(costs[large], costs[small]):.0%}. But the curve flattens."
+    )
+
+
+@LESSON.step("compare", _CURVE | {"compare.width": 4_096})
+def parameters(scene: Scene) -> str:
+    size, width = scene["vocab_size"], scene["compare.width"]
+    return (
+        f"Each id needs a row in the model's embedding table: {size:,} ids of width {width:,} are "
+        f"{embedding_parameters(size, width):,} parameters, and rare ones are poorly trained. English models settle at "
+        "tens of thousands of ids, and multilingual ones at hundreds of thousands."
+    )
+
+
+@LESSON.step(
+    "compare", _PROSE | {"compare.view": "scores", "compare.models": ["trained:bpe", "trained:unigram"]}
+)
+def fertility(scene: Scene) -> str:
+    split = hold_out(scene.corpus)
+    found = score(_bpe(scene, split), split, Bootstrap(split)).metrics["tokens_per_word"]
+    assert found
+    return (
+        f"Measure on text like yours that training has not seen. **Fertility** is tokens a word: {found.value:.2f} for "
+        "this BPE. Each tokenizer's token is a different unit, so convert prices and context lengths to words or bytes "
+        "before you compare them."
+    )
+
+
+@LESSON.step("compare", _LANGUAGES | {"compare.models": ["sample:bpe"]})
+def english_only(scene: Scene) -> str:
+    split = hold_out(scene.corpus)
+    language, times = _dearest(scene, split, load(FOLDER / "models" / "bpe.json"))
+    return (
+        f"Here is one passage in {len(split.groups)} languages, split by a BPE that learned only English. {language} "
+        f"takes {times:.1f} times as many tokens to say the same thing. Its users pay more, wait longer, and fit less "
+        "into the context."
+    )
+
+
+@LESSON.step("compare", _LANGUAGES | {"compare.models": ["sample:bpe", "trained:bpe"]})
+def shared(scene: Scene) -> str:
+    split = hold_out(scene.corpus)
+    language, times = _dearest(scene, split, _bpe(scene, split))
+    return (
+        f"Trained on all of them, to {scene['vocab_size']:,} ids, the gap narrows: the dearest is now {language}, at "
+        f"{times:.1f} times English. But the languages compete for ids, so English is longer than it was. This is why "
+        "multilingual vocabularies are large."
+    )
+
+
+@LESSON.step("compare", _LANGUAGES | {"compare.models": ["trained:bpe"], "compare.temperature": 3.0})
+def balancing(scene: Scene) -> str:
+    training, temperature = hold_out(scene.corpus).training, scene["compare.temperature"]
+    return (
+        f"Ids go to whichever language has most text. A **temperature** above one samples the small files more: at "
+        f"{temperature:g}, the smallest one's share goes from {shares(training).min():.1%} to "
+        f"{shares(training, temperature).min():.1%}. Real corpora are far more lopsided than this one."
+    )
+
+
+@LESSON.step(
+    "inspect",
+    inspecting("bpe", "蓝色大门的旧图书馆") | {"corpus": "languages", "vocab_size": 2_000, "coverage": 0.99},
+)
+def coverage(scene: Scene) -> str:
+    kept = len(scene.merging("bpe").corpus.alphabet)
+    every = len(Scene(dict(scene.values, coverage=1.0)).merging("bpe").corpus.alphabet)
+    return (
+        f"Large scripts spend ids on characters alone. A **character coverage** of {scene['coverage']:.0%} keeps {kept} of "
+        f"this corpus's {every}, and leaves the rarest to byte fallback. Lower it a little for Chinese or Japanese; "
+        "keep it full for a small alphabet."
+    )

@@ -1,0 +1,99 @@
+"""The shortest way to the differences: how each algorithm learns, and how it splits."""
+
+import math
+
+from explorer.lessons.lesson import END, Lesson, Scene, split
+from explorer.lessons.markup import spelled
+
+LESSON = Lesson(
+    "tour",
+    "The ten-minute tour",
+    "How BPE, WordPiece and Unigram differ: how each learns its vocabulary, and how it splits a word.",
+)
+_LOW = {"corpus": "low", "sentence": "lowest"}
+
+
+@LESSON.step("start", {"corpus": "prose", "sentence": "slowest printers"})
+def pieces(scene: Scene) -> str:
+    return (
+        f"A language model reads text as **tokens**, such as {split(scene.tokenizer('bpe'), 'slowest')}. "
+        "BPE, WordPiece and Unigram each pick a vocabulary of them from sample text. They differ in how they "
+        "**learn** it, and in how they **split** a word with it."
+    )
+
+
+@LESSON.step("bpe", _LOW | {"bpe.view": "training", "bpe.step": 1})
+def bpe_learns(scene: Scene) -> str:
+    first = scene.merging("bpe").merges[0]
+    return (
+        "**BPE learns by counting.** It starts from letters, and joins the most frequent pair of neighbours into "
+        f"a new token: here {spelled(first[:2])}, seen {first.count} times. Then it counts again. "
+        "Press play to watch the vocabulary grow."
+    )
+
+
+@LESSON.step("bpe", _LOW | {"bpe.view": "encoding", "bpe.merges": 5, "bpe.encode.step": 0})
+def bpe_splits(scene: Scene) -> str:
+    result = split(scene.merging("bpe").tokenizer_at(scene["bpe.merges"]), scene["sentence"])
+    return (
+        "**BPE splits by replaying its merges**, in the order that it learned them. Press play: "
+        f"“{scene['sentence']}”, a word that it never saw, becomes {result}. The marker `</w>` ends a word."
+    )
+
+
+@LESSON.step("wordpiece", _LOW | {"wordpiece.view": "scores", "wordpiece.step": 1})
+def wordpiece_learns(scene: Scene) -> str:
+    first = scene.merging("wordpiece").merges[0]
+    return (
+        "**WordPiece learns by merging too, with another score.** As usually taught, it divides a pair's count by "
+        f"the counts of its parts. So {spelled(first[:2])} wins: seen only {first.count} times, but never apart. "
+        "`##` means “inside a word”."
+    )
+
+
+@LESSON.step("wordpiece", _LOW | {"wordpiece.view": "encoding", "wordpiece.match.step": 8})
+def wordpiece_splits(scene: Scene) -> str:
+    return (
+        "**WordPiece splits by longest match.** It forgets its merges. It takes the longest piece that starts the "
+        f"word, then does the same with what is left: {split(scene.tokenizer('wordpiece'), scene['sentence'])}. "
+        "The crossed-out tries are not in its vocabulary."
+    )
+
+
+@LESSON.step("unigram", {"corpus": "low", "unigram.view": "training", "unigram.round": 1})
+def unigram_learns(scene: Scene) -> str:
+    rounds = scene.pruning().rounds
+    return (
+        f"**Unigram learns by pruning.** It starts with too many pieces, here {len(rounds[0].seeds)}, and gives each "
+        "a probability. Every round drops those that the text would miss least, until "
+        f"{len(rounds[-1].seeds)} are left. It never merges."
+    )
+
+
+@LESSON.step(
+    "unigram",
+    {
+        "corpus": "low",
+        "unigram.view": "lattice",
+        "unigram.table": "newest",
+        "unigram.text": "newest",
+        "unigram.step": END,
+    },
+)
+def unigram_splits(scene: Scene) -> str:
+    lattice = scene.lattice()
+    best, second = lattice.nbest(2)
+    return (
+        f"**Unigram splits by probability.** These example pieces spell “{scene['unigram.text']}” in "
+        f"{lattice.path_count()} ways. Multiply along each path and take the best: {spelled(best.pieces)} at "
+        f"{math.exp(best.log_prob):.2g} beats {spelled(second.pieces)} at {math.exp(second.log_prob):.2g}."
+    )
+
+
+@LESSON.step("learn", {"corpus": "low", "learn.view": "comparison"})
+def recap(scene: Scene) -> str:
+    return (
+        "**BPE** merges what is frequent, and replays the merges. **WordPiece** merges what belongs together, and "
+        "takes the longest match. **Unigram** prunes, and takes the likeliest split. GPT uses BPE, BERT "
+        "WordPiece, and T5 Unigram."
+    )

@@ -1,0 +1,73 @@
+"""WordPiece: the score that is taught, the one that is meant, and an encoder that uses neither."""
+
+from fractions import Fraction
+
+from explorer.engine.merging.run import Merge
+from explorer.lessons.lesson import Lesson, Scene, split
+from explorer.lessons.markup import spelled
+
+LESSON = Lesson("wordpiece", "WordPiece", "Another score for merges, and encoding by longest match.")
+_SCORES = {"corpus": "low", "sentence": "lowest", "wordpiece.view": "scores"}
+_TYPED = {"corpus": "low", "wordpiece.view": "encoding", "wordpiece.pieces": "new newe ##est ##r ##s"}
+
+
+def _ratio(pair: Merge) -> str:
+    score = Fraction(pair.count, pair.left_count * pair.right_count)
+    return f"{pair.count} / ({pair.left_count} × {pair.right_count}) = {score}"
+
+
+@LESSON.step("wordpiece", _SCORES | {"wordpiece.step": 1})
+def ratio(scene: Scene) -> str:
+    first = scene.merging("wordpiece").merges[0]
+    return (
+        "WordPiece marks a piece inside a word with `##`, and merges as BPE does. As usually taught, it scores a pair "
+        f"by its count divided by the counts of its two tokens. {spelled(first[:2])} wins, with {_ratio(first)}."
+    )
+
+
+@LESSON.step("wordpiece", _SCORES | {"wordpiece.view": "plot", "wordpiece.step": 1})
+def denominator(scene: Scene) -> str:
+    common = scene.merging("wordpiece", "frequency").merges[0]
+    return (
+        f"Each dot is a pair. BPE would take {spelled(common[:2])}, but `{common.left}` is everywhere, so meeting it "
+        f"says little: {_ratio(common)}. The ratio ranks pairs by how far they beat chance, as pointwise mutual "
+        "information does."
+    )
+
+
+@LESSON.step("wordpiece", _SCORES | {"wordpiece.rule": "likelihood", "wordpiece.step": 1})
+def likelihood(scene: Scene) -> str:
+    first = scene.merging("wordpiece").merges[0]
+    return (
+        "WordPiece's stated aim is the merge that makes the corpus most likely. The ratio is not that, since it "
+        f"ignores how often a merge pays off. Worked out exactly, {spelled(first[:2])} wins, and adds "
+        f"{first.score:.2f} to the log-likelihood."
+    )
+
+
+@LESSON.step("wordpiece", {"corpus": "prose", "sentence": "the kindest runner", "wordpiece.view": "rules"})
+def rare_strings(scene: Scene) -> str:
+    return (
+        "On real text the ratio spends its vocabulary on rare strings, and still splits “the” as "
+        f"{split(scene.tokenizer('wordpiece', 'ratio'), 'the')}. The other rules need far fewer tokens. Do not judge "
+        "BERT by the ratio: Hugging Face's WordPiece trainer simply merges by frequency."
+    )
+
+
+@LESSON.step("wordpiece", _TYPED | {"sentence": "newer", "wordpiece.match.step": 3})
+def longest_match(scene: Scene) -> str:
+    return (
+        "Whatever the training rule, encoding uses only the vocabulary; here is a small one. Take the longest piece "
+        f"that starts the word, then go on with `##` pieces. “{scene['sentence']}” gives "
+        f"{split(scene.typed_wordpiece(), scene['sentence'])}. Decoding glues `##` pieces back on."
+    )
+
+
+@LESSON.step("wordpiece", _TYPED | {"sentence": "newest", "wordpiece.match.step": 7})
+def dead_end(scene: Scene) -> str:
+    attempts = scene.typed_wordpiece().trace(scene["sentence"])
+    taken = spelled(attempt.piece for attempt in attempts if attempt.id is not None)
+    return (
+        f"Longest match never goes back. `new` `##est` would spell “{scene['sentence']}”, but it takes {taken} and is "
+        f"stuck at `{attempts[-1].piece}`. The whole word becomes `[UNK]`. In BERT, one unseen character does the same."
+    )

@@ -1,0 +1,115 @@
+"""What a lesson is: steps, each a live page in a known state, and a few sentences about what it shows."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any, NamedTuple
+
+from explorer.engine import (
+    MergeRun,
+    Run,
+    Settings,
+    Tokenizer,
+    UnigramRun,
+    UnigramTokenizer,
+    WordPieceTokenizer,
+)
+from explorer.engine.text.tables import parse_probabilities
+from explorer.engine.training import train_with
+from explorer.engine.unigram.lattice import Lattice
+from explorer.lessons.markup import spelled
+from explorer.samples import probability_table, sample_corpus
+from explorer.views.tokens import label
+
+END = 1_000  # as a player's step: its last frame
+
+# The training settings that steps may set, and that have the same name as a value and in `Settings`.
+_SHARED_SETTINGS = ("vocab_size", "normalization", "byte_fallback", "coverage")
+
+
+class Scene:
+    """What the engine makes of a step's values. A step's text takes its numbers from here, and only here."""
+
+    def __init__(self, values: Mapping[str, Any]) -> None:
+        self.values = values
+        self.corpus = sample_corpus(values["corpus"])
+
+    def __getitem__(self, name: str) -> Any:
+        return self.values[name]
+
+    def settings(self, algorithm: str, rule: str | None = None) -> Settings:
+        shared = {name: self[name] for name in _SHARED_SETTINGS if name in self.values}
+        preset, rule = self.values.get(f"{algorithm}.preset"), rule or self.values.get(f"{algorithm}.rule")
+        return Settings(algorithm, preset=preset, rule=rule, **shared)
+
+    def merging(self, algorithm: str, rule: str | None = None) -> MergeRun:
+        run = _trained(self["corpus"], self.settings(algorithm, rule))
+        assert isinstance(run, MergeRun)
+        return run
+
+    def pruning(self) -> UnigramRun:
+        run = _trained(self["corpus"], self.settings("unigram"))
+        assert isinstance(run, UnigramRun)
+        return run
+
+    def tokenizer(self, algorithm: str, rule: str | None = None) -> Tokenizer:
+        return _trained(self["corpus"], self.settings(algorithm, rule)).tokenizer
+
+    def typed_wordpiece(self) -> WordPieceTokenizer:
+        return WordPieceTokenizer.from_pieces(self["wordpiece.pieces"].split())
+
+    def lattice(self) -> Lattice:
+        table = self["unigram.table"]
+        if table == "model":
+            return self.pruning().tokenizer.lattice(self["unigram.text"])
+        probabilities = parse_probabilities(probability_table(table))
+        return UnigramTokenizer.from_probabilities(probabilities).lattice(self["unigram.text"])
+
+
+class Step(NamedTuple):
+    page: str
+    values: dict[str, Any]  # any value that is not here has its default
+    write: Callable[[Scene], str]
+
+    def text(self) -> str:
+        """In markup."""
+        return self.write(Scene(self.values))
+
+
+@dataclass
+class Lesson:
+    """Its name and the order of its steps travel in links."""
+
+    name: str
+    title: str
+    summary: str
+    steps: list[Step] = field(default_factory=list)
+
+    def step(self, page: str, values: dict[str, Any]) -> Callable[[Callable[[Scene], str]], Step]:
+        """Adds the decorated function's text as the next step."""
+
+        def add(write: Callable[[Scene], str]) -> Step:
+            self.steps.append(Step(page, values, write))
+            return self.steps[-1]
+
+        return add
+
+
+def inspecting(algorithm: str, text: str) -> dict[str, Any]:
+    """The values that follow a text through a tokenizer trained on the sample prose."""
+    return {
+        "corpus": "prose",
+        "inspect.view": "stages",
+        "inspect.model": f"trained:{algorithm}",
+        "inspect.text": text,
+    }
+
+
+def split(tokenizer: Tokenizer, text: str) -> str:
+    """A text's tokens in markup, labelled as on the live pages."""
+    return spelled(label(tokenizer.vocabulary, id) for id in tokenizer.encode(text))
+
+
+@cache
+def _trained(corpus: str, settings: Settings) -> Run:
+    return train_with(sample_corpus(corpus), settings)

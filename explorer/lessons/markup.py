@@ -1,0 +1,50 @@
+"""The little markup that teaching texts are written in: `token` is a chip, and **this** is bold."""
+
+import re
+from collections.abc import Iterable, Sequence
+from html import escape
+
+from explorer.views import tokens
+
+_MARKED = re.compile(r"`([^`]+)`|\*\*(.+?)\*\*|([^`*]+|.)")
+_MARKERS = re.compile(r"^(##|▁|␣)|</w>$")
+
+
+def to_html(text: str) -> str:
+    return "".join(
+        _chip(token) if token else f"<b>{escape(bold)}</b>" if bold else escape(plain)
+        for token, bold, plain in _MARKED.findall(text)
+    )
+
+
+def spelled(pieces: Iterable[str]) -> str:
+    return " ".join(f"`{piece}`" for piece in pieces)
+
+
+def signed(number: float, digits: int = 0) -> str:
+    """With a true minus sign."""
+    return f"{number:z,.{digits}f}".replace("-", "−")
+
+
+def paragraph(text: str, classes: str = "") -> str:
+    return f"<p class='{classes}'>{to_html(text)}</p>"
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[object]], chosen: Sequence[int] = ()) -> str:
+    """The `chosen` rows are tinted, and ticked for those who cannot see the tint."""
+    head = "".join(f"<th scope='col'>{to_html(heading)}</th>" for heading in headings)
+    body = ""
+    for index, row in enumerate(rows):
+        cells = [to_html(str(cell)) for cell in row]
+        cells[-1] += " ✓" * (index in chosen)
+        body += f"<tr class='{'chosen' * (index in chosen)}'><td>{'</td><td>'.join(cells)}</td></tr>"
+    return f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
+
+
+def _chip(label: str) -> str:
+    """Styled as the same token is on the live pages."""
+    if label in ("[UNK]", "<unk>"):
+        return tokens.text_chip(label, "unknown")
+    if label.startswith("<0x"):
+        return tokens.text_chip(label, "byte")
+    return tokens.text_chip(label, tokens.hue(_MARKERS.sub("", label).encode()))

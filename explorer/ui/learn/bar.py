@@ -1,0 +1,66 @@
+"""The lesson bar, which the shell puts above every page while a lesson is under way."""
+
+from html import escape
+
+import streamlit as st
+
+from explorer.lessons.lesson import Lesson
+from explorer.lessons.markup import to_html
+from explorer.samples import sample_corpus
+from explorer.ui import layout, show, state, work
+from explorer.ui.learn import progress
+
+
+def lesson_bar(page: str) -> None:
+    """Call after the sidebar: a run that ends before its uploader is drawn makes Streamlit drop the files."""
+    holder = st.container()  # there even when empty, so that the page below keeps its place
+    values = state.visit().values
+    place = progress.current(page)
+    if (destination := progress.take_destination()) not in (None, page):
+        st.switch_page(layout.page(str(destination)))
+    if values is not state.visit().values:  # a link named a step, and the sidebar is out of date
+        st.rerun()
+    if not place:
+        return
+    lesson, number = place
+    step = lesson.steps[number - 1]
+    with holder.container(key="lesson", horizontal=True, vertical_alignment="center"):
+        words = st.container(key="lesson-words")
+        _buttons(lesson, number)
+    with words:
+        if page == step.page:
+            size = sample_corpus(step.values["corpus"]).size
+            key = ("lesson", lesson.name, number)
+            text = work.run(key, "Working out the numbers", lambda _: step.text(), size=size, public=True)
+        else:
+            state.visit().used.difference_update(progress.PLACE)  # a link from here should open this page
+            text = f"This step is on the {layout.PAGES[step.page]} page. Press **Reset** to go back to it."
+        show.html(
+            f"<p role='status'><span class='lesson-place'><b>{escape(lesson.title)}</b> "
+            f"step {number} of {len(lesson.steps)}</span> <span class='lesson-text'>{to_html(text)}</span></p>"
+        )
+
+
+def _buttons(lesson: Lesson, number: int) -> None:
+    last = number == len(lesson.steps)
+    with st.container(key="lesson-buttons", horizontal=True, width="content", gap="xsmall"):
+        st.button("Leave", "lesson-leave", on_click=progress.leave, type="tertiary")
+        st.button(
+            "Reset", "lesson-reset", on_click=progress.open_step, args=(lesson, number), type="tertiary"
+        )
+        st.button(
+            "Back",
+            "lesson-back",
+            on_click=progress.open_step,
+            args=(lesson, max(number - 1, 1)),
+            disabled=number == 1,
+            shortcut="B",
+        )
+        st.button(
+            "Finish" if last else "Next",
+            "lesson-next",
+            on_click=progress.finish if last else progress.open_step,
+            args=(lesson,) if last else (lesson, number + 1),
+            type="primary",
+            shortcut="N",
+        )

@@ -1,0 +1,58 @@
+"""The quiz, a question at a time, so that it suits a phone and a show of hands alike."""
+
+import streamlit as st
+
+from explorer.lessons.exercises import LARGEST_SEED
+from explorer.lessons.markup import paragraph, to_html
+from explorer.lessons.quiz import QUESTIONS
+from explorer.ui import show, state
+from explorer.ui.learn.lessons import link_to
+
+
+def quiz() -> None:
+    number = state.number("learn.question", 1, len(QUESTIONS), 1)
+    question, seed = QUESTIONS[number - 1], state.number("learn.seed", 0, LARGEST_SEED, 1)
+    chosen: dict[int, str] = st.session_state.setdefault("quiz_answers", {})
+    right = sum(QUESTIONS[asked - 1].right == option for asked, option in chosen.items())
+
+    with st.container(key="quiz"):
+        show.note(
+            f"Question {number} of {len(QUESTIONS)}"
+            + f" · {right} right of {len(chosen)} answered" * bool(chosen)
+        )
+        show.html(paragraph(question.text, "headline"))
+        for index, option in enumerate(question.options(seed)):
+            mark = "check" if option == question.right else "close" if option == chosen.get(number) else None
+            st.button(
+                option,
+                f"option-{index}",
+                on_click=chosen.setdefault,
+                args=(number, option),
+                icon=f":material/{mark if mark and number in chosen else 'radio_button_unchecked'}:",
+                width="stretch",
+                wrap=True,
+            )
+        if number in chosen:
+            correct = chosen[number] == question.right
+            verdict = "**✓ Right.**" if correct else f"**✗ Not quite.** {question.right}."
+            style = "right" if correct else "error"
+            show.html(
+                f"<p class='notice {style}' role='status'>{to_html(f'{verdict} {question.reason}')}</p>"
+            )
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.button(
+                "Previous", on_click=state.put, args=("learn.question", number - 1), disabled=number == 1
+            )
+            if number < len(QUESTIONS):
+                st.button(
+                    "Next question", on_click=state.put, args=("learn.question", number + 1), type="primary"
+                )
+            else:
+                st.button("Start again", on_click=_start_again)
+            if number in chosen:  # sooner, its title could give the answer away
+                link_to(question.lesson, "quiz-lesson")
+
+
+def _start_again() -> None:
+    st.session_state["quiz_answers"] = {}
+    state.put("learn.question", 1)
