@@ -1,0 +1,1 @@
+"""Measures for choosing between tokenizers. docs/compare.md defines each of them."""

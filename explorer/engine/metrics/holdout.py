@@ -1,0 +1,236 @@
+"""Keeping the text that scores a tokenizer apart from the text that trains it."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+import regex
+
+from explorer.engine.errors import ExplorerError, require_number
+from explorer.engine.metrics.passages import (
+    MOST_PASSAGES,
+    SHORTEST_PASSAGE,
+    Parallel,
+    align,
+    between,
+    passage_edges,
+)
+from explorer.engine.text.corpus import Corpus
+from explorer.engine.text.document import Document
+
+MOST_HELD_BYTES = 2_000_000  # more narrows no interval enough to be worth the wait
+MOST_TEST_BYTES = 10_000_000
+FEWEST_BYTES = 1_000  # a smaller corpus is not split
+_FEWEST_HELD = 8  # passages of a document, if that is at most a quarter of it
+_PASSAGES_A_DOCUMENT = 40
+_TELLING_LINE = 40  # bytes; shorter lines repeat by chance
+
+_UNSPACED = regex.compile(
+    r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}\p{Javanese}\p{Yi}]+"
+)
+_LETTERS = regex.compile(r"\p{L}[\p{L}\p{M}]*")
+
+
+@dataclass(frozen=True)
+class Group:
+    """The test text of one file."""
+
+    name: str
+    passages: list[str]
+
+    @cached_property
+    def sizes(self) -> np.ndarray:
+        return np.array([len(passage.encode()) for passage in self.passages])
+
+    @cached_property
+    def characters(self) -> np.ndarray:
+        return np.array(list(map(len, self.passages)))
+
+    @cached_property
+    def spaced(self) -> np.ndarray:
+        """Which passages put spaces between words. A few headings do not make a group spaced."""
+        unspaced = np.array(
+            [0 if p.isascii() else sum(map(len, _UNSPACED.findall(p))) for p in self.passages]
+        )
+        spaced = unspaced < 0.1 * self.characters
+        return spaced & (self.sizes[spaced].sum() >= 0.2 * self.sizes.sum())
+
+    @cached_property
+    def words(self) -> np.ndarray:
+        """The whitespace-separated words of each passage; 0 where the script has no spaces."""
+        return np.array([len(passage.split()) for passage in self.passages]) * self.spaced
+
+
+@dataclass(frozen=True)
+class Split:
+    training: Corpus
+    groups: tuple[Group, ...]
+    # "training": the corpus was too small to split, so the groups are the training text itself.
+    source: Literal["share", "file", "training"]
+    parallel: Parallel | None = None  # if so, passage i says the same in every group
+    repeats_removed: int = 0  # lines taken out of training because the test text has them too
+
+    @property
+    def size(self) -> int:
+        return int(sum(group.sizes.sum() for group in self.groups))
+
+    @cached_property
+    def spellings(self) -> Counter[str]:
+        """The runs of letters in the spaced passages: words without their punctuation."""
+        chunks: Counter[str] = Counter()
+        for group in self.groups:
+            for index in np.flatnonzero(group.spaced):
+                chunks.update(group.passages[index].split())
+        spellings: Counter[str] = Counter()
+        for chunk, count in chunks.items():
+            for word in [chunk] if chunk.isalpha() else _LETTERS.findall(chunk):
+                spellings[word] += count
+        return spellings
+
+    def overlaps(self, corpus: Corpus) -> bool:
+        """Whether a tokenizer that was trained on `corpus` has seen some of the test text."""
+        lines = _telling_lines(passage.encode() for group in self.groups for passage in group.passages)
+        return any(line in document.data for document in corpus.documents for line in lines)
+
+
+def hold_out(corpus: Corpus, share: float = 0.1, seed: int = 0, alignment: str = "auto") -> Split:
+    """Set aside a seeded share of each document; of parallel documents, the same passages in each."""
+    require_number("The held-out share", share, 0.01, 0.5, whole=False)
+    require_number("The seed", seed, 0, 2**63)
+    documents, total = corpus.documents, sum(map(running_bytes, corpus.documents))
+    parallel, share = align(documents, alignment), min(share, MOST_HELD_BYTES / total)
+    kept, tested, test_lines = [], [], set()
+    for index, document in enumerate(documents):
+        random = np.random.default_rng([seed, 0 if parallel else index])
+        if document.counts is not None:
+            drawn = _draw_words(document.counts, share, random)
+            left = {word: n - drawn[word] for word, n in document.counts.items() if n > drawn[word]}
+            kept.append(replace(document, counts=left))
+            tested.append(_cut(_as_text(drawn, random), int(total * share)))
+            continue
+        edges = parallel.edges[index] if parallel else _edges(document.data, total)
+        passages = between(document.data, edges)
+        held = _choose(len(passages), share, random)
+        rest = (passage for number, passage in enumerate(passages) if number not in held)
+        kept.append(replace(document, data=document.data[: edges[0]] + b"".join(rest)))
+        tested.append([passages[number] for number in sorted(held)])
+        spans = {_whole_lines(document.data, edges[number], edges[number + 1]) for number in held}
+        test_lines |= _telling_lines(document.data[start:end] for start, end in spans)
+
+    groups, (training, removed) = _groups(documents, tested), _without(kept, test_lines)
+    if total < FEWEST_BYTES or not groups or not training:
+        return replace(_tested_on(corpus, corpus, alignment), source="training")
+    return Split(training, groups, "share", parallel if len(groups) == len(documents) else None, removed)
+
+
+def with_test_files(corpus: Corpus, test: Corpus, alignment: str = "auto") -> Split:
+    """Train on the corpus, less any line that the test files repeat, and score on those."""
+    if test.size > MOST_TEST_BYTES:
+        raise ExplorerError(f"The test text is over {MOST_TEST_BYTES // 10**6} MB. Use a part of it.")
+    fresh = [
+        d for d in corpus.documents if all((d.data, d.counts) != (t.data, t.counts) for t in test.documents)
+    ]
+    training, removed = _without(fresh, _telling_lines(document.data for document in test.documents))
+    if not training:
+        raise ExplorerError(
+            "The test text holds the whole corpus, so nothing is left to train on. Remove the test file to "
+            "hold out a share, or use one with other text."
+        )
+    removed += sum(d.data.count(b"\n") or 1 for d in corpus.documents if all(d is not f for f in fresh))
+    return replace(_tested_on(training, test, alignment), repeats_removed=removed)
+
+
+def running_bytes(document: Document) -> int:
+    """The size of a text, or of the text that a word-count table stands for."""
+    if document.counts is None:
+        return len(document.data)
+    return sum((len(word.encode()) + 1) * count for word, count in document.counts.items())
+
+
+def distinct_names(names: Iterable[str]) -> list[str]:
+    """Two files, or two tokenizers, may have one name."""
+    distinct: dict[str, None] = {}
+    for name in names:
+        candidate, number = name, 1
+        while candidate in distinct:
+            number += 1
+            candidate = f"{name} ({number})"
+        distinct[candidate] = None
+    return list(distinct)
+
+
+def _tested_on(training: Corpus, test: Corpus, alignment: str) -> Split:
+    parallel, total = align(test.documents, alignment), sum(map(running_bytes, test.documents))
+    random, share, tested = np.random.default_rng(0), min(1.0, MOST_HELD_BYTES / total), []
+    for index, document in enumerate(test.documents):
+        if parallel:
+            tested.append(between(document.data, parallel.edges[index]))
+        elif document.counts is None:
+            tested.append(_cut(document.data, total))
+        else:
+            tested.append(
+                _cut(_as_text(_draw_words(document.counts, share, random), random), int(total * share))
+            )
+    groups = _groups(test.documents, tested)
+    if not groups:
+        raise ExplorerError("There is only blank space to score on. Use text with some words in it.")
+    return Split(training, groups, "file", parallel if len(groups) == len(tested) else None)
+
+
+def _edges(data: bytes, total: int) -> list[int]:
+    size = min(total // MOST_PASSAGES, len(data) // _PASSAGES_A_DOCUMENT)
+    return passage_edges(data, max(size, SHORTEST_PASSAGE))
+
+
+def _cut(data: bytes, total: int) -> list[bytes]:
+    return between(data, _edges(data, total))
+
+
+def _choose(passages: int, share: float, random: np.random.Generator) -> set[int]:
+    count = max(round(share * passages), min(_FEWEST_HELD, passages // 4), 1)
+    return set(random.permutation(passages)[:count].tolist()) if passages > 1 else set()
+
+
+def _draw_words(counts: Mapping[str, int], share: float, random: np.random.Generator) -> dict[str, int]:
+    """Each occurrence of a word is drawn on its own, as if the text behind the table had been split."""
+    return dict(zip(counts, random.binomial(list(counts.values()), share).tolist(), strict=True))
+
+
+def _as_text(counts: Mapping[str, int], random: np.random.Generator) -> bytes:
+    words = np.repeat(np.array(list(counts), object), list(counts.values()))
+    return " ".join(random.permutation(words)).encode()
+
+
+def _groups(documents: Sequence[Document], tested: Sequence[list[bytes]]) -> tuple[Group, ...]:
+    """The space at which a passage was cut belongs to neither side."""
+    return tuple(
+        Group(name, [passage.removesuffix(b" ").decode() or " " for passage in passages])
+        for name, passages in zip(distinct_names(d.name for d in documents), tested, strict=True)
+        if any(passage.strip() for passage in passages)
+    )
+
+
+def _whole_lines(data: bytes, start: int, end: int) -> tuple[int, int]:
+    """A stretch widened to whole lines, since a copy of it elsewhere is found by its lines."""
+    line_end = data.find(b"\n", end - 1)
+    return data.rfind(b"\n", 0, start) + 1, len(data) if line_end < 0 else line_end
+
+
+def _telling_lines(texts: Iterable[bytes]) -> set[bytes]:
+    stripped = (line.strip() for text in texts for line in text.split(b"\n"))
+    return {line for line in stripped if len(line) >= _TELLING_LINE}
+
+
+def _without(documents: Sequence[Document], lines: set[bytes]) -> tuple[Corpus | None, int]:
+    """The documents less those lines, or None if nothing is left; and how many lines went."""
+    cleaned, removed = [], 0
+    for document in documents:
+        every = document.data.split(b"\n")
+        fresh = [line for line in every if line.strip() not in lines]
+        removed += len(every) - len(fresh)
+        cleaned.append(replace(document, data=b"\n".join(fresh)) if len(fresh) < len(every) else document)
+    has_text = any(document.counts or document.data.strip() for document in cleaned)
+    return (Corpus(cleaned) if has_text else None), removed

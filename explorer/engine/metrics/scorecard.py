@@ -1,0 +1,149 @@
+"""One tokenizer measured on the test text."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from explorer.engine.metrics import cost
+from explorer.engine.metrics.holdout import Split
+from explorer.engine.metrics.intervals import Bootstrap, Estimate
+from explorer.engine.tokenizer import Tokenizer
+from explorer.engine.training import Progress
+
+RENYI_ORDER = 2.5
+_SHREDDED_WORDS = 6
+_SHORTEST_SHREDDED = 5  # letters
+
+# What is counted for each passage.
+TALLY = np.dtype(
+    [(name, np.int64) for name in ("cost", "emitted", "unknowns", "hidden", "dropped", "fallback", "changed")]
+)
+
+
+class Metric(NamedTuple):
+    name: str
+    definition: str
+    better: Literal["higher", "lower"]
+    is_share: bool = True
+
+
+METRICS = {
+    "bytes_per_token": Metric(
+        "Bytes per token", "UTF-8 bytes of test text for each token that it costs.", "higher", False
+    ),
+    "tokens_per_word": Metric(
+        "Tokens per word",
+        "Tokens of cost for each whitespace-separated word, leaving out scripts without spaces.",
+        "lower",
+        False,
+    ),
+    "unknown_rate": Metric("Unknown", "The share of the text's bytes hidden by unknown tokens.", "lower"),
+    "fallback_rate": Metric(
+        "Byte fallback", "The share of the text's bytes spelled with fallback tokens such as <0xE2>.", "lower"
+    ),
+    "whole_words": Metric(
+        "Words kept whole", "The share of words, punctuation aside, that are one known token.", "higher"
+    ),
+    "vocabulary_used": Metric(
+        "Vocabulary used", "The share of ids that the test text uses. It grows with that text.", "higher"
+    ),
+    "renyi_efficiency": Metric(
+        "Rényi efficiency",
+        f"How evenly tokens are used: Rényi entropy of order {RENYI_ORDER}, over log(vocabulary size).",
+        "higher",
+    ),
+    "round_trip_loss": Metric(
+        "Round-trip loss", "The share of characters lost, added or altered by encoding and decoding.", "lower"
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Score:
+    tallies: list[np.ndarray]  # for each group, a TALLY for each passage
+    metrics: dict[str, Estimate | None]  # None where the text has no words to count
+    shredded: list[str]  # the words with most tokens a letter, worst first
+
+    @property
+    def costs(self) -> list[np.ndarray]:
+        return [tally["cost"] for tally in self.tallies]
+
+    def total(self, field: str) -> int:
+        return int(sum(tally[field].sum() for tally in self.tallies))
+
+
+def score(
+    tokenizer: Tokenizer, split: Split, bootstrap: Bootstrap, progress: Progress | None = None
+) -> Score:
+    tallies, usage, stand_ins = _tally(tokenizer, split, progress or (lambda share: None))
+    groups, costs = split.groups, [tally["cost"] for tally in tallies]
+    whole_words, shredded = _judge_words(tokenizer, split.spellings)
+
+    def share(field: str, of: int) -> Estimate:
+        return Estimate(min(float(sum(tally[field].sum() for tally in tallies)) / of, 1.0))
+
+    spaced_costs = [spent * group.spaced for spent, group in zip(costs, groups, strict=True)]
+    metrics = {
+        "bytes_per_token": bootstrap.ratio([group.sizes for group in groups], costs),
+        "tokens_per_word": bootstrap.ratio(spaced_costs, [group.words for group in groups]),
+        "unknown_rate": share("hidden", split.size),
+        "fallback_rate": share("fallback", split.size),
+        "whole_words": whole_words,
+        "vocabulary_used": Estimate(float(np.mean(usage > 0))),
+        "renyi_efficiency": Estimate(renyi_efficiency([*usage.tolist(), *stand_ins])),
+        "round_trip_loss": share("changed", sum(int(group.characters.sum()) for group in groups)),
+    }
+    return Score(tallies, metrics, shredded)
+
+
+def renyi_efficiency(counts: Iterable[int], order: float = RENYI_ORDER) -> float:
+    """1 if every token of the vocabulary is used equally often, and 0 if only one is used."""
+    shares = np.array(list(counts), float)
+    if np.count_nonzero(shares) < 2:
+        return 0.0
+    entropy = math.log(np.sum((shares / shares.sum()) ** order)) / (1 - order)
+    return entropy / math.log(len(shares))
+
+
+def _tally(
+    tokenizer: Tokenizer, split: Split, progress: Callable[[float], None]
+) -> tuple[list[np.ndarray], np.ndarray, list[int]]:
+    """Also how often each known id is used, and each byte or space that stands in for lost text."""
+    vocabulary, size, done = tokenizer.vocabulary, split.size, 0
+    is_fallback = np.zeros(len(vocabulary), bool)
+    is_fallback[[id for id in vocabulary.byte_ids if vocabulary.pieces[id].startswith("<0x")]] = True
+    usage, tallies = np.zeros(len(vocabulary), np.int64), []
+    stand_ins: Counter[int | str] = Counter()
+    for group in split.groups:
+        rows = []
+        for passage, passage_size in zip(group.passages, group.sizes.tolist(), strict=True):
+            progress(done / size)
+            done += passage_size
+            found = cost.encode(tokenizer, passage)
+            ids = np.array(found.ids, np.int64)
+            np.add.at(usage, ids, 1)
+            stand_ins.update(found.hidden.elements())
+            stand_ins.update(found.dropped.elements())
+            lost = found.unknowns, found.hidden.total(), found.dropped.total()
+            rows.append((found.cost, len(ids), *lost, is_fallback[ids].sum(), found.changed))
+        tallies.append(np.array(rows, TALLY))
+    if vocabulary.unknown_id is not None:
+        usage[vocabulary.unknown_id] = 0
+    return tallies, usage, list(stand_ins.values())
+
+
+def _judge_words(tokenizer: Tokenizer, spellings: Counter[str]) -> tuple[Estimate | None, list[str]]:
+    if not spellings:
+        return None, []
+    words, counts = list(spellings), np.array(list(spellings.values()))
+    ids = cost.encode_words(tokenizer, words)
+    known = ids.totals(ids.values == tokenizer.vocabulary.unknown_id) == 0
+    letters = np.array(list(map(len, words)))
+    per_letter = np.where(known & (letters >= _SHORTEST_SHREDDED) & (ids.sizes > 1), ids.sizes / letters, 0)
+    worst = np.lexsort([-letters, -counts, -per_letter])[:_SHREDDED_WORDS]
+    whole = counts[known & (ids.sizes == 1)].sum() / counts.sum()
+    return Estimate(float(whole)), [words[index] for index in worst if per_letter[index]]

@@ -1,0 +1,103 @@
+"""The cost of the test text at many vocabulary sizes, from one training run."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from explorer.engine.limits import LIMITS
+from explorer.engine.merging.run import MergeRun
+from explorer.engine.metrics import cost
+from explorer.engine.metrics.holdout import Split
+from explorer.engine.settings import Settings
+from explorer.engine.text.corpus import Corpus
+from explorer.engine.tokenizer import Tokenizer
+from explorer.engine.training import Progress, size_range, train_with
+from explorer.engine.unigram.run import FEWEST_SEEDS, SEEDS_PER_PIECE, UnigramRun
+
+_RUNGS = [25, 50, 100, 150, *(step * 2**doublings for doublings in range(13) for step in (250, 375))]
+_SMALLEST_FRACTION = 16  # of the chosen size
+
+
+class Curve(NamedTuple):
+    costs: dict[int, int]  # by vocabulary size, for the sizes that the corpus allows
+    exact: bool  # whether each equals what a separate run at that size gives
+    lossless: bool = True  # whether the test text comes back as it was
+
+
+def common_size(corpus: Corpus, settings: Iterable[Settings]) -> int:
+    """One size that suits all of these, so that none wins by having more tokens."""
+    return max(size_range(corpus, each).default for each in settings)
+
+
+def ladder(size: int, reach: int) -> list[int]:
+    """Round sizes from well below `size` to `reach` times it, and `size` itself."""
+    rungs = (
+        rung for rung in _RUNGS if size / _SMALLEST_FRACTION <= rung <= min(size * reach, LIMITS.vocab_size)
+    )
+    return sorted({size, *rungs})
+
+
+def size_curve(
+    split: Split, settings: Settings, sizes: Sequence[int], progress: Progress | None = None
+) -> Curve:
+    """A merge run passes through every smaller vocabulary. A Unigram run only passes near them."""
+    report, exact = progress or (lambda share: None), settings.algorithm != "unigram"
+    smallest = size_range(split.training, settings).minimum
+    sizes = sorted(size for size in sizes if size >= smallest)
+    if not sizes:
+        return Curve({}, exact)
+    if exact:
+        settings = replace(settings, vocab_size=sizes[-1])
+    else:
+        seeds = smallest + max(SEEDS_PER_PIECE * (sizes[-1] - smallest), FEWEST_SEEDS)
+        seeds = settings.seed_size or min(seeds, 2 * LIMITS.vocab_size)
+        settings = replace(settings, vocab_size=sizes[0], seed_size=seeds)
+    run = train_with(split.training, settings, lambda share: report(0.6 * share))
+
+    passages = [passage for group in split.groups for passage in group.passages]
+    words: Counter[str] = Counter()
+    for passage in passages:
+        words.update(run.tokenizer.splitter.split(passage))
+    distinct, counts = list(words), np.array(list(words.values()), np.int64)
+
+    def emitted(tokenizer: Tokenizer) -> int:
+        return int(tokenizer.segment(distinct).ids.sizes @ counts)
+
+    # The splitter and the alphabet decide what is lost, and neither changes with size.
+    surcharge, changed = -emitted(run.tokenizer), 0
+    for passage in passages:
+        report(0.65)
+        encoding = cost.encode(run.tokenizer, passage)
+        surcharge, changed = surcharge + encoding.cost, changed + encoding.changed
+    costs = {}
+    for index, size in enumerate(sizes):
+        report(0.7 + 0.3 * index / len(sizes))
+        tokenizer = _merged_to(run, size) if isinstance(run, MergeRun) else _pruned_to(run, size)
+        costs[tokenizer.vocab_size] = emitted(tokenizer) + surcharge
+        if tokenizer.vocab_size < size:  # the corpus has no more to give
+            break
+    return Curve(costs, exact, not changed)
+
+
+def embedding_parameters(size: int, width: int) -> int:
+    return size * width
+
+
+def attention_cost(tokens: float, reference_tokens: float) -> float:
+    """Attention compares every token with every other, so the same text costs the square of its length."""
+    return (tokens / reference_tokens) ** 2
+
+
+def _merged_to(run: MergeRun, size: int) -> Tokenizer:
+    return run.tokenizer_at(min(size - run.base_size, run.steps))
+
+
+def _pruned_to(run: UnigramRun, size: int) -> Tokenizer:
+    """The last round that had enough pieces, cut to size by its own losses and not refitted."""
+    pieces = size - run.corpus.first_symbol
+    round = next((r for r in reversed(run.rounds) if len(r.seeds) >= pieces), run.rounds[0])
+    kept = np.argsort(-round.loss, kind="stable")[:pieces]
+    return run.tokenizer_of(round.seeds[kept], round.scores[kept])

@@ -1,0 +1,103 @@
+"""Cost for each language or domain, and training again with the small ones weighted up."""
+
+from functools import cache, partial
+
+import streamlit as st
+
+from explorer.engine import Settings
+from explorer.engine.metrics.groups import GROUP_MEASURES, HOTTEST, reweighted
+from explorer.engine.metrics.scorecard import Score, score
+from explorer.engine.training import Progress, train_with
+from explorer.ui import controls, show, state
+from explorer.ui.compare.lineup import Lineup, Task
+from explorer.ui.compare.scores import say_basis, warn_if_unsplit
+from explorer.views.compare.groups import Weighting, group_table
+
+_TEMPERATURES = (1.0, HOTTEST, 1.0)
+_TEMPERATURE_HELP = (
+    "Each file's share of training follows its bytes to the power 1/T. At 1 nothing changes; "
+    "higher evens the shares out, and every tokenizer is trained again."
+)
+
+
+def view(lineup: Lineup) -> None:
+    split, several_to_train_on = lineup.split, len(lineup.split.training.documents) > 1
+    if len(split.groups) < 2:
+        show.notice(
+            "Each file is a group, and there is only one to score. Upload a file for each language or domain."
+        )
+        st.button(
+            "Use the sample in 13 languages", on_click=state.choose_corpus, args=["languages"], type="primary"
+        )
+    warn_if_unsplit(lineup)
+    with show.settings("languages", horizontal=True, gap="medium"):
+        measures = {
+            name: label for name, label in GROUP_MEASURES.items() if split.parallel or name != "relative"
+        }
+        measure = controls.select("compare.measure", "Cost as", measures, width=270)
+        if measure == "relative":
+            controls.select("compare.reference", "Relative to", *_references(lineup), width=190)
+        if several_to_train_on:
+            controls.slider(
+                "compare.temperature",
+                "Temperature",
+                *_TEMPERATURES,
+                0.5,
+                format="%.1f",
+                help=_TEMPERATURE_HELP,
+            )
+
+    scores = lineup.scores()
+    weighting = Weighting(temperature(), {index: task.run() for index, task in tasks(lineup).items()})
+    table = group_table(
+        split, lineup.bootstrap, lineup.entries, scores, weighting, measure, reference(lineup)
+    )
+    show.picture(table, "groups")
+    remarks = ["Small figures are 95% intervals."]
+    if weighting.scores:
+        remarks = [
+            "Small figures are the change in tokens from temperature 1; a ? marks one that could be chance."
+        ]
+    if len(split.groups) > 1 and not split.parallel:
+        remarks.append(
+            "These files do not seem to be translations, so compare along a row: a character says "
+            "more in one script than in another. If they are translations, say so under Test text."
+        )
+    say_basis(lineup, " ".join(remarks))
+
+
+def temperature() -> float:
+    return state.number("compare.temperature", *_TEMPERATURES)
+
+
+def reference(lineup: Lineup) -> int:
+    names, default = _references(lineup)
+    return list(names).index(state.choice("compare.reference", names, default))
+
+
+def tasks(lineup: Lineup) -> dict[int, Task[Score]]:
+    """Training again at the chosen temperature, by the entry's index."""
+    heat, split = temperature(), lineup.split
+    if heat == 1 or len(split.training.documents) < 2:
+        return {}
+    corpus = cache(
+        lambda: reweighted(split.training, heat)
+    )  # one for all, so that its words are counted once
+
+    def retrain(settings: Settings, progress: Progress) -> Score:
+        run = train_with(corpus(), settings, lambda share: progress(0.7 * share))
+        return score(run.tokenizer, split, lineup.bootstrap, lambda share: progress(0.7 + 0.3 * share))
+
+    return {
+        index: lineup.task(
+            ("reweighted", heat, entry.settings), "Training again", partial(retrain, entry.settings)
+        )
+        for index, entry in enumerate(lineup.entries)
+        if entry.settings
+    }
+
+
+def _references(lineup: Lineup) -> tuple[dict[str, str], str]:
+    names = [group.name for group in lineup.split.groups]
+    english = (name for name in names if name.lower().startswith(("english", "en.", "en_", "en-", "eng.")))
+    return dict(zip(names, names, strict=True)), next(english, names[0])

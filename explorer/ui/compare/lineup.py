@@ -1,0 +1,180 @@
+"""The tokenizers being compared, all trained on the training part only, and their scores."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Generic, TypeVar
+
+import streamlit as st
+
+from explorer.engine import Corpus, ExplorerError, Settings, Tokenizer, formats
+from explorer.engine.metrics import baselines, holdout
+from explorer.engine.metrics.holdout import Split
+from explorer.engine.metrics.intervals import Bootstrap
+from explorer.engine.metrics.ranking import Entry, Origin
+from explorer.engine.metrics.scorecard import Score, score
+from explorer.engine.metrics.sizes import common_size
+from explorer.engine.settings import ALGORITHMS
+from explorer.engine.text.reading import read_document
+from explorer.engine.training import Progress, train_with
+from explorer.samples import DEFAULT_SAMPLE, sample_corpus
+from explorer.ui import controls, layout, models, options, show, state, work
+from explorer.ui.compare import files, picker
+
+Result = TypeVar("Result")
+
+_ALIGNMENTS = {"auto": "Detect", "lines": "By lines", "paragraphs": "By paragraphs", "none": "No"}
+_SENTENCEPIECE_SLOWNESS = 10
+
+
+@dataclass(frozen=True)
+class Task(Generic[Result]):
+    """Slow work that a view waits for, and that a download does for itself if no view has."""
+
+    key: Hashable
+    doing: str
+    perform: Callable[[Progress], Result]
+    size: int
+
+    def run(self) -> Result:
+        return work.run(self.key, self.doing, self.perform, size=self.size)
+
+    def deferred(self) -> Callable[[], Result]:
+        """For a download, which cannot see the session."""
+        known = work.recall(self.key)
+        return lambda: self.perform(lambda share: None) if known is None else known
+
+
+@dataclass(frozen=True)
+class Lineup:
+    key: Hashable  # stands for the split
+    split: Split
+    bootstrap: Bootstrap
+    size: int  # the common vocabulary size
+    entries: Sequence[Entry] = ()
+
+    def task(self, key: Hashable, doing: str, perform: Callable[[Progress], Result]) -> Task[Result]:
+        return Task((self.key, key), doing, perform, self.split.training.size + self.split.size)
+
+    def scoring(self, entry: Entry) -> Task[Score]:
+        return self.task(
+            ("score", entry.key),
+            "Scoring the test text",
+            lambda progress: score(entry.tokenizer, self.split, self.bootstrap, progress),
+        )
+
+    def scores(self) -> list[Score]:
+        return [self.scoring(entry).run() for entry in self.entries]
+
+    @property
+    def subword(self) -> list[Entry]:
+        return [entry for entry in self.entries if entry.origin != "baseline"]
+
+
+def assemble() -> Lineup:
+    """Draw the sidebar and train what it asks for. A tokenizer that fails is reported and left out."""
+    with layout.model_section():
+        picks = picker.pick()
+        options.size_control()
+        with_baselines = controls.toggle("compare.baselines", "Character and word baselines", True)
+        lineup_of_none = _test_text()
+    picker.more_choices()
+    if not picks:
+        raise ExplorerError("There is nothing to compare. Pick some tokenizers in the sidebar.")
+
+    lineup, entries = lineup_of_none(), []
+    for pick in picks:
+        try:
+            entries.append(_entry(lineup, pick))
+        except ExplorerError as problem:
+            show.error(f"{pick.label} is left out. {problem}")
+    if not entries:
+        raise state.Halt
+    entries += _baselines(lineup) if with_baselines else []
+    labels = holdout.distinct_names(entry.label for entry in entries)
+    part = ", less its test text" if lineup.split.source == "share" else ""
+    if any(entry.origin == "trained" for entry in entries):
+        layout.subtitle(f"Trained on {state.corpus_label()}{part} · vocabulary size {lineup.size:,}")
+    return replace(
+        lineup, entries=[e._replace(label=label) for e, label in zip(entries, labels, strict=True)]
+    )
+
+
+def _test_text() -> Callable[[], Lineup]:
+    """Draws the controls now, and splits when called, so that a fault cannot hide the rest of the sidebar."""
+    with st.expander("Test text"):
+        files.uploader(
+            "test", "Score on these files", _read_test, holdout.MOST_TEST_BYTES, accept_multiple_files=True
+        )
+        test: Corpus | None = files.held("test")
+        percent, seed = 0, 0
+        if test:
+            show.note(f"Scoring on {', '.join(d.name for d in test.documents)}. Links do not carry it.")
+        else:
+            percent = controls.slider("compare.share", "Or hold out a share", 1, 50, 10, format="%d%%")
+            seed = controls.number("compare.seed", "Seed", 0, 10**9, 0)
+        alignment = controls.select("compare.parallel", "Parallel text", _ALIGNMENTS)
+    corpus = state.corpus()
+    key = ("split", _identity(corpus), _identity(test) if test else (percent, seed), alignment)
+
+    def divide(_: Progress) -> tuple[Split, Bootstrap]:
+        if test:
+            split = holdout.with_test_files(corpus, test, alignment)
+        else:
+            split = holdout.hold_out(corpus, percent / 100, seed, alignment)
+        return split, Bootstrap(split)
+
+    def start() -> Lineup:
+        split, bootstrap = Task(key, "Setting test text aside", divide, corpus.size).run()
+        bases = tuple(map(options.chosen, ALGORITHMS))
+        sizing = Task(
+            (key, bases), "Counting words", lambda _: common_size(split.training, bases), corpus.size
+        )
+        return Lineup(key, split, bootstrap, bases[0].vocab_size or sizing.run())
+
+    return start
+
+
+def _identity(corpus: Corpus) -> Hashable:
+    return corpus.fingerprint, tuple(document.name for document in corpus.documents)
+
+
+def _read_test(uploads: Sequence[Any]) -> Corpus:
+    return Corpus(read_document(upload.name, upload.getvalue()) for upload in uploads)
+
+
+def _entry(lineup: Lineup, pick: picker.Pick) -> Entry:
+    training, source = lineup.split.training, pick.reference.partition(":")[0]
+    if pick.settings is None:
+        model = models.get(pick.reference)
+        origin: Origin = "seen" if source == "sample" and _is_in_samples(lineup) else "outside"
+        return Entry(pick.label, model.tokenizer, origin, None, model.key, pick.reference)
+
+    settings: Settings = replace(pick.settings, vocab_size=pick.settings.vocab_size or lineup.size)
+    settings = settings.resolve(table=training.is_table)
+    by_library = source == "sentencepiece"
+
+    def train(progress: Progress) -> Tokenizer:
+        if by_library:
+            return formats.train_sentencepiece(training, settings, progress)
+        return train_with(training, settings, progress).tokenizer
+
+    task = lineup.task(("train", by_library, settings), f"Training {ALGORITHMS[settings.algorithm]}", train)
+    tokenizer = replace(task, size=task.size * _SENTENCEPIECE_SLOWNESS**by_library).run()
+    return Entry(pick.label, tokenizer, "trained", None if by_library else settings, task.key)
+
+
+def _is_in_samples(lineup: Lineup) -> bool:
+    """The sample models were trained on the default sample."""
+    return work.remember((lineup.key, "seen"), lambda: lineup.split.overlaps(sample_corpus(DEFAULT_SAMPLE)))
+
+
+def _baselines(lineup: Lineup) -> list[Entry]:
+    training = lineup.split.training
+    makers: dict[str, Callable[[Progress], Tokenizer]] = {
+        "Characters": lambda _: baselines.character_tokenizer(training),
+        "Words": lambda _: baselines.word_tokenizer(training, lineup.size),
+    }
+    tasks = {
+        label: lineup.task((label, lineup.size), "Counting words", make) for label, make in makers.items()
+    }
+    return [Entry(label, task.run(), "baseline", None, task.key) for label, task in tasks.items()]

@@ -1,0 +1,114 @@
+"""Choosing the tokenizers to compare.
+
+Besides the references of `models`, a variant such as variant:wordpiece:likelihood:bert:4000 names an
+algorithm, a rule, a preset and a size. An empty size is the common one.
+"""
+
+import re
+from dataclasses import replace
+from typing import NamedTuple
+
+import streamlit as st
+
+from explorer.engine import Settings
+from explorer.engine.limits import LIMITS
+from explorer.engine.settings import ALGORITHMS, RULES
+from explorer.engine.text.presets import PRESETS, presets_for
+from explorer.ui import controls, layout, model_panel, models, options, show, state
+
+MOST_TOKENIZERS = 8
+_PICKED = "compare.models"
+_OPENED = "compare.opened"
+_DEFAULT = ["trained:bpe", "trained:wordpiece:ratio", "trained:wordpiece:likelihood", "trained:unigram"]
+_KINDS = {
+    "bpe:": "BPE",
+    **{f"wordpiece:{rule}": f"WordPiece ({rule})" for rule in RULES},
+    "unigram:": "Unigram",
+}
+_VARIANT = re.compile(r"variant:([a-z]+:[a-z]*):(\w+):([1-9][0-9]{0,8}|)")
+
+
+class Pick(NamedTuple):
+    reference: str
+    label: str
+    settings: Settings | None  # None for a tokenizer that is already trained
+
+
+def pick() -> list[Pick]:
+    """Call in the sidebar."""
+    if opened := state.visit().values.pop(_OPENED, None):
+        _add(str(opened))
+    offered = {
+        reference: _describe(reference, listed)
+        for reference, listed in models.catalogue().items()
+        if reference != "trained:wordpiece"  # each rule has a reference of its own
+    }
+    offered |= {reference: variant for reference in _stored() if (variant := _variant(reference))}
+    labels = {reference: offer.label for reference, offer in offered.items()}
+    picked = controls.select_many(_PICKED, "Tokenizers", labels, _DEFAULT, MOST_TOKENIZERS)
+    return [offered[reference] for reference in picked]
+
+
+def more_choices() -> None:
+    model_panel.opener(_OPENED)
+    with layout.model_section():
+        variants = st.expander("Add a variant", key="compare-variants", on_change="rerun")
+        training = st.expander("Training settings", key="compare-training", on_change="rerun")
+    if variants.open:
+        with variants:
+            _variant_controls()
+    if training.open:
+        with training:
+            options.panel(controls.select("compare.settings", "Algorithm", ALGORITHMS))
+
+
+def _stored() -> list[str]:
+    stored = state.get(_PICKED, _DEFAULT, lambda value: isinstance(value, list))
+    return [reference for reference in stored[:MOST_TOKENIZERS] if isinstance(reference, str)]
+
+
+def _add(reference: str) -> None:
+    others = [other for other in _stored() if other != reference]
+    if len(others) < MOST_TOKENIZERS:
+        state.put(_PICKED, [*others, reference])
+    else:
+        st.toast(f"At most {MOST_TOKENIZERS} tokenizers can be compared. Remove one first.")
+
+
+def _describe(reference: str, listed: models.Listed) -> Pick:
+    source, _, name = reference.partition(":")
+    if source == "sentencepiece":
+        return Pick(reference, f"{ALGORITHMS[name]} by SentencePiece", options.chosen(name))
+    if source != "trained":
+        return Pick(reference, listed.label, None)
+    rule = name.partition(":")[2]
+    settings = replace(options.chosen(listed.algorithm), rule=rule or None)
+    return Pick(reference, _KINDS[f"{listed.algorithm}:{rule}"], settings)
+
+
+def _variant(reference: str) -> Pick | None:
+    match = _VARIANT.fullmatch(reference)
+    if not match or match[1] not in _KINDS:
+        return None
+    (algorithm, rule), preset, size = match[1].split(":"), match[2], int(match[3] or 0)
+    if preset not in presets_for(algorithm):
+        return None
+    settings = options.chosen(algorithm)
+    if preset != settings.preset:
+        coverage = 1.0 if PRESETS[preset].byte_level else settings.coverage
+        settings = replace(settings, preset=preset, byte_fallback=None, coverage=coverage)
+    settings = replace(settings, rule=rule or None, vocab_size=size or settings.vocab_size)
+    return Pick(reference, f"{_KINDS[match[1]]}, {preset}" + f", {size:,}" * bool(size), settings)
+
+
+def _variant_controls() -> None:
+    kind = controls.select("compare.variant.kind", "Algorithm of the variant", _KINDS)
+    algorithm = kind.partition(":")[0]
+    presets = {name: options.PRESET_LABELS[name] for name in presets_for(algorithm)}
+    default = str(options.chosen(algorithm).preset)
+    preset = controls.select(f"compare.variant.{algorithm}.preset", "Its preset", presets, default)
+    size = controls.number(
+        "compare.variant.vocab_size", "Its size", 1, LIMITS.vocab_size, None, placeholder="As the others"
+    )
+    st.button("Add to the comparison", on_click=_add, args=[f"variant:{kind}:{preset}:{size or ''}"])
+    show.note("Its other settings are those of its algorithm.")

@@ -1,0 +1,56 @@
+"""Cost against vocabulary size."""
+
+from dataclasses import replace
+from functools import partial
+
+from explorer.engine import Settings
+from explorer.engine.metrics.sizes import Curve, ladder, size_curve
+from explorer.ui import controls, show, state
+from explorer.ui.compare.lineup import Lineup, Task
+from explorer.ui.compare.scores import say_basis, warn_if_unsplit
+from explorer.views.compare import sizes
+
+_REACHES = {2: "2 ×", 4: "4 ×", 16: "16 ×"}
+_REACH = ("compare.reach", _REACHES, 4)
+_WIDTHS = (1, 65_536, 768)
+
+
+def view(lineup: Lineup) -> None:
+    warn_if_unsplit(lineup)
+    with show.settings("size", horizontal=True):
+        controls.switch(_REACH[0], "Up to this many times the size", *_REACH[1:])
+        controls.number("compare.width", "Embedding width", *_WIDTHS, 64, width=160)
+    entries, curves = lineup.entries, {index: task.run() for index, task in tasks(lineup).items()}
+    costs = {
+        index: lineup.scoring(entry).run().total("cost")
+        for index, entry in enumerate(entries)
+        if index not in curves and entry.origin != "baseline"
+    }
+    figure = sizes.size_chart(entries, curves, costs, width(), lineup.size)
+    show.chart(
+        figure, "size-curve", "Tokens of test text against vocabulary size. The table below has the figures."
+    )
+    with show.settings("size-table"):
+        say_basis(lineup, sizes.EXACTNESS)
+        show.html(sizes.size_table(entries, curves, width(), lineup.size))
+
+
+def width() -> int:
+    return state.number("compare.width", *_WIDTHS)
+
+
+def tasks(lineup: Lineup) -> dict[int, Task[Curve]]:
+    """By the entry's index. A variant that differs only in size is a point on another's curve."""
+    rungs = ladder(lineup.size, state.choice(*_REACH))
+    first: dict[Settings, int] = {}
+    for index, entry in enumerate(lineup.entries):
+        if entry.settings:
+            first.setdefault(replace(entry.settings, vocab_size=None), index)
+    return {
+        index: lineup.task(
+            ("curve", settings, *rungs),
+            "Measuring every size",
+            partial(size_curve, lineup.split, settings, rungs),
+        )
+        for settings, index in first.items()
+    }

@@ -1,0 +1,65 @@
+"""The views that show tokens: the visitor's text side by side, and the probes."""
+
+import streamlit as st
+
+from explorer.engine.metrics.ranking import Entry
+from explorer.ui import controls, show, state
+from explorer.ui.compare import why
+from explorer.ui.compare.lineup import Lineup
+from explorer.ui.compare.scores import warn_if_unsplit
+from explorer.views.compare import aligned
+from explorer.views.compare.probes import PROBES, SHREDDED, probe_table, shredded_table, shredded_texts
+
+_TEXT, _LINES = "compare.text", "compare.lines"
+_PROJECTED_WIDTH = 72
+
+
+def side_by_side(lineup: Lineup) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if _has_lines():
+            options = {"height": "content", "label_visibility": "collapsed"}
+            text = controls.text_area(_TEXT, "Text to split", typed(), aligned.LONGEST_TEXT, **options)
+        else:
+            text = controls.sentence(label_visibility="collapsed")
+        with show.settings("lines", width="content"):
+            controls.toggle(_LINES, "Several lines", state.is_set(_TEXT))
+    why.listen()
+    picture = st.container()
+    asked = why.explain(lineup, lambda entry: [text])
+    with picture:
+        width = _PROJECTED_WIDTH if state.projecting() else aligned.WIDTH
+        show.picture(aligned.side_by_side(lineup.entries, text, asked, width), "side-by-side")
+        show.note(aligned.KEY)
+
+
+def typed() -> str:
+    if _has_lines() and state.is_set(_TEXT):
+        return state.text(_TEXT, "", aligned.LONGEST_TEXT)
+    return state.text("sentence", state.default_sentence(), controls.LONGEST_SENTENCE)
+
+
+def probes(lineup: Lineup) -> None:
+    labels = {name: label for name, (label, _, _) in PROBES.items()}
+    name = controls.switch("compare.probe", "Probe", labels, label_visibility="collapsed")
+    _, lesson, texts = PROBES[name]
+    entries, scores = lineup.subword, {}
+    if name == SHREDDED:
+        warn_if_unsplit(lineup)
+        scores = {entry.key: lineup.scoring(entry).run() for entry in entries}
+
+    def texts_of(entry: Entry) -> list[str]:
+        return texts or shredded_texts(entry, scores[entry.key])
+
+    why.listen()
+    picture = st.container()
+    asked = why.explain(lineup, texts_of)
+    with picture:
+        show.note(lesson)
+        if texts:
+            show.picture(probe_table(entries, texts, asked), "probes")
+        else:
+            show.picture(shredded_table(entries, [scores[entry.key] for entry in entries], asked), "probes")
+
+
+def _has_lines() -> bool:
+    return state.flag(_LINES, state.is_set(_TEXT))

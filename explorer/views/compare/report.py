@@ -1,0 +1,169 @@
+"""The whole comparison as a file: one long CSV table, or one HTML page that needs nothing else."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from html import escape
+from typing import Any
+
+from explorer.engine.metrics import cost
+from explorer.engine.metrics.groups import GROUP_MEASURES, group_changes, group_costs
+from explorer.engine.metrics.holdout import Split
+from explorer.engine.metrics.intervals import Bootstrap, Estimate
+from explorer.engine.metrics.morphemes import Boundaries, MorphemeList
+from explorer.engine.metrics.pieces import bare_pieces, overlap, piece_lengths
+from explorer.engine.metrics.ranking import Entry, rank
+from explorer.engine.metrics.scorecard import TALLY, Score
+from explorer.engine.metrics.sizes import Curve, embedding_parameters
+from explorer.views.compare import aligned, cells, groups, probes, scorecard, sizes, vocabulary
+from explorer.views.escaping import to_csv
+
+_COLUMNS = ("section", "tokenizer", "of", "measure", "value", "low", "high", "note")
+_ORIGIN_NOTES = {"seen": "trained on the test text", "outside": "trained elsewhere", "baseline": "baseline"}
+_PAGE = """
+:root { color-scheme: light dark; }
+body { margin: 0; background: var(--paper); font: 16px/1.45 system-ui, sans-serif; }
+main { max-width: 66rem; margin: auto; padding: 1rem 1rem 4rem; }
+h2 { margin: 2rem 0 0.4rem; } h3 { margin: 1.2rem 0 0.2rem; } .scroll { margin: 0.5rem 0; }
+"""
+
+
+@dataclass(frozen=True)
+class Findings:
+    corpus: str  # its name
+    split: Split
+    bootstrap: Bootstrap
+    entries: Sequence[Entry]
+    scores: Sequence[Score]
+    text: str
+    curves: Mapping[int, Curve]
+    size: int
+    width: int
+    weighting: groups.Weighting
+    reference: int  # the group that the others are relative to
+    morphemes: MorphemeList | None
+    boundaries: Sequence[Boundaries]
+
+
+def report_html(found: Findings, styles: str) -> str:
+    """`styles` is the app's own style element, so that the tables look as they do on the page."""
+    sections = "".join(f"<h2>{escape(title)}</h2>{body}" for title, body in _sections(found) if body)
+    title = escape(f"Tokenizers compared on {found.corpus}")
+    return (
+        "<!doctype html><html lang='en'><head><meta charset='utf-8'>"
+        "<meta name='viewport' content='width=device-width, initial-scale=1'>"
+        f"<title>{title}</title>{styles}<style>{_PAGE}</style></head><body class='stApp'><main class='ours'>"
+        f"<h1>{title}</h1><p>{escape(scorecard.basis(found.split))}</p>{cells.note(scorecard.CAVEAT)}"
+        f"{sections}</main></body></html>"
+    )
+
+
+def report_csv(found: Findings) -> bytes:
+    """A row for each figure."""
+    notes = {entry.label: _ORIGIN_NOTES.get(entry.origin, "") for entry in found.entries}
+    everywhere = "measured on the training text" if found.split.source == "training" else ""
+    rows = []
+    for section, label, of, measure, value in _figures(found):
+        estimate = value if isinstance(value, Estimate) else Estimate(value)
+        note = "; ".join(filter(None, [notes[label], everywhere]))
+        rows.append((section, label, of, measure, *estimate, note))
+    return to_csv(dict(zip(_COLUMNS, zip(*rows, strict=True), strict=True)))
+
+
+def _sections(found: Findings) -> Iterator[tuple[str, str]]:
+    split, entries, scores = found.split, found.entries, found.scores
+    ranking = rank(entries, scores, found.bootstrap)
+    card = scorecard.verdict(split, entries, scores, ranking) + scorecard.scorecard(
+        split, entries, scores, ranking
+    )
+    yield "Scorecard", card + scorecard.definitions() + scorecard.arithmetic(entries, scores)
+    yield "Side by side", aligned.side_by_side(entries, found.text)
+    by_size = sizes.size_table(entries, found.curves, found.width, found.size)
+    yield "Vocabulary size", by_size and cells.note(sizes.EXACTNESS) + by_size
+    if len(split.groups) > 1:
+        yield "Languages and domains", "".join(_group_tables(found))
+    subword = [entry for entry in entries if entry.origin != "baseline"]
+    their_scores = [score for entry, score in zip(entries, scores, strict=True) if entry.origin != "baseline"]
+    tables = (
+        f"<h3>{label}</h3>{cells.note(lesson)}"
+        + (probes.probe_table(subword, texts) if texts else probes.shredded_table(subword, their_scores))
+        for label, lesson, texts in probes.PROBES.values()
+    )
+    yield "Probes", "".join(tables)
+    pieces = [bare_pieces(entry.tokenizer.vocabulary) for entry in subword]
+    yield "Shared pieces", vocabulary.overlap_table(subword, pieces)
+    yield "Piece lengths", vocabulary.length_table(subword, pieces)
+    if found.morphemes:
+        yield "Morpheme boundaries", vocabulary.boundary_table(entries, found.boundaries, found.morphemes)
+    settings = (
+        cells.entry_row(entry, [f"<td>{escape(_spelled_out(asdict(entry.settings)))}</td>"])
+        for entry in entries
+        if entry.settings
+    )
+    yield "Training settings", cells.table("Training settings", [], settings) if found.curves else ""
+
+
+def _group_tables(found: Findings) -> Iterator[str]:
+    weightings = [groups.Weighting(1.0, {}), *[found.weighting] * bool(found.weighting.scores)]
+    for weighting in weightings:
+        for measure in ["relative"] * bool(found.split.parallel) + ["characters"]:
+            title = GROUP_MEASURES[measure].replace("one group", found.split.groups[found.reference].name)
+            yield f"<h3>{escape(title)}, at temperature {weighting.temperature:g}</h3>"
+            yield groups.group_table(
+                found.split, found.bootstrap, found.entries, found.scores, weighting, measure, found.reference
+            )
+
+
+def _spelled_out(settings: Mapping[str, Any]) -> str:
+    return ", ".join(f"{name}={value!r}" for name, value in settings.items() if value not in (None, ()))
+
+
+def _figures(found: Findings) -> Iterator[tuple[str, str, Any, str, Any]]:
+    relative = rank(found.entries, found.scores, found.bootstrap).relative
+    pieces = {entry.label: bare_pieces(entry.tokenizer.vocabulary) for entry in found.entries}
+    for index, (entry, score) in enumerate(zip(found.entries, found.scores, strict=True)):
+        card: dict[str, Any] = {"vocab_size": entry.tokenizer.vocab_size, **score.metrics}
+        card |= {"cost_against_best": relative[index]} | {f: score.total(f) for f in TALLY.names or ()}
+        figures: list[tuple[str, Any, str, Any]] = [("scorecard", "", *item) for item in card.items()]
+        if curve := found.curves.get(index):
+            for size, tokens in curve.costs.items():
+                figures.append(("size", size, "cost" if curve.exact else "approximate_cost", tokens))
+                figures.append(
+                    ("size", size, "embedding_parameters", embedding_parameters(size, found.width))
+                )
+        figures += _group_figures(found, index)
+        for _, _, texts in probes.PROBES.values():
+            figures += [("probes", text, "cost", cost.encode(entry.tokenizer, text).cost) for text in texts]
+        own = pieces[entry.label]
+        figures += [
+            ("overlap", label, "share_of_pieces", overlap(own, other)) for label, other in pieces.items()
+        ]
+        lengths = zip(vocabulary.LENGTHS, piece_lengths(own), strict=True)
+        figures += [("lengths", length, "share_of_pieces", share) for length, share in lengths]
+        if found.morphemes:
+            counts, name = found.boundaries[index], found.morphemes.name
+            figures += [("morphemes", name, m, getattr(counts, m)) for m in ("precision", "recall", "f1")]
+        yield from (
+            (s, entry.label, of, measure, value) for s, of, measure, value in figures if value is not None
+        )
+
+
+def _group_figures(found: Findings, index: int) -> Iterator[tuple[str, Any, str, Any]]:
+    split, score = found.split, found.scores[index]
+    names = {
+        "relative": f"cost_relative_to {split.groups[found.reference].name}",
+        "characters": "tokens_per_100_characters",
+        "bytes": "tokens_per_100_bytes",
+        "words": "tokens_per_word",
+    }
+    columns = {
+        name: group_costs(split, found.bootstrap, score, measure, found.reference)
+        for measure, name in names.items()
+        if split.parallel or measure != "relative"
+    }
+    if after := found.weighting.scores.get(index):
+        name = f"cost_ratio_at_temperature {found.weighting.temperature:g}"
+        columns[name] = group_changes(found.bootstrap, score, after)
+    for name, column in columns.items():
+        yield from (
+            ("groups", group.name, name, value) for group, value in zip(split.groups, column, strict=True)
+        )

@@ -1,0 +1,132 @@
+"""Test text is never training text, and parallel files are held out together."""
+
+import random
+from collections import Counter
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from explorer.engine import Corpus, ExplorerError
+from explorer.engine.metrics.holdout import distinct_names, hold_out, with_test_files
+from explorer.engine.metrics.passages import align, between, passage_edges
+from explorer.engine.text.document import Document
+from explorer.samples import sample_corpus
+
+
+def numbered(name, count, seed=0, end="\n"):
+    """Lines that start with their number. The same seed gives the same lengths, as in a translation."""
+    lengths = random.Random(seed)
+    return "".join(f"# {n} " + f"{name} " * lengths.randint(20, 60) + f"stop{end}" for n in range(count))
+
+
+def corpus_of(**texts):
+    return Corpus(Document(name, text.encode()) for name, text in texts.items())
+
+
+def numbers(group):
+    return [int(word) for passage in group.passages for word in passage.split() if word.isdigit()]
+
+
+@given(st.text("a \né门🙂", max_size=200), st.integers(1, 20))
+def test_passages_make_up_the_text_and_end_between_characters(text, size):
+    passages = between(text.encode(), passage_edges(text.encode(), size))
+    assert all(passages)
+    assert "".join(passage.decode() for passage in passages) == text
+
+
+@pytest.mark.parametrize("joint", [" ", "\n", ""])
+def test_each_part_of_the_text_is_on_exactly_one_side(joint):
+    characters = [chr(0x4E00 + n) for n in range(20_000)]
+    split = hold_out(Corpus.from_text(joint.join(characters)), 0.2)
+    tested, trained = "".join(split.groups[0].passages), split.training.documents[0].text
+    assert sorted("".join((tested + trained).split())) == characters
+    assert len(tested) / len(trained) == pytest.approx(1 / 4, rel=0.05)
+
+
+def test_the_seed_decides_the_split(prose):
+    assert hold_out(prose, seed=1).groups == hold_out(prose, seed=1).groups != hold_out(prose, seed=2).groups
+
+
+def test_a_copy_of_the_test_text_does_not_stay_in_training():
+    text = numbered("en", 200)
+    split = hold_out(Corpus.from_text(text + text))
+    assert split.repeats_removed
+    assert not split.overlaps(split.training)
+    assert split.overlaps(Corpus.from_text(text))
+
+
+@pytest.mark.parametrize(
+    "corpus",
+    [sample_corpus("low"), Corpus.from_text("A few words."), Corpus.from_text(("ab " * 30 + "\n") * 99)],
+)
+def test_a_corpus_that_cannot_be_split_says_so(corpus):
+    split = hold_out(corpus)
+    assert (split.source, split.training) == ("training", corpus)
+
+
+def test_a_table_is_split_by_occurrence():
+    counts = {f"w{n}": 5_000 // n for n in range(1, 300)}
+    split = hold_out(Corpus.from_counts(counts))
+    tested = Counter(" ".join(split.groups[0].passages).split())
+    assert tested + Counter(split.training.documents[0].counts) == counts
+    assert tested.total() == pytest.approx(sum(counts.values()) / 10, rel=0.1)
+
+
+def test_a_table_of_huge_counts_gives_a_bounded_test_text():
+    assert hold_out(Corpus.from_counts({"lowest": 10**11, "newest": 10**11})).size < 2_100_000
+
+
+@pytest.mark.parametrize(("end", "count"), [("\n", 40), ("\n\n", 40), ("\n", 2_500)])
+def test_parallel_files_hold_out_the_same_units(end, count):
+    split = hold_out(corpus_of(en=numbered("en", count, end=end), de=numbered("deutsch", count, end=end)))
+    assert split.parallel.units == count
+    assert numbers(split.groups[0]) == numbers(split.groups[1]) != []
+
+
+def test_paragraphs_are_matched_from_the_end_when_front_matter_differs():
+    english = "Title\n\nPreface\n\n" + numbered("en", 30, end="\n\n")
+    german = "Titel\nVorwort\n\n" + numbered("de", 30, end="\nmehr\n\n")
+    split = hold_out(corpus_of(en=english, de=german), 0.5)
+    assert split.parallel[:2] == ("paragraphs", 30)
+    assert numbers(split.groups[0]) == numbers(split.groups[1])
+    assert split.training.documents[0].text.startswith("Title\n\nPreface")
+
+
+def test_the_bundled_languages_are_parallel():
+    corpus = sample_corpus("languages")
+    split = hold_out(corpus)
+    lines = {
+        tuple(document.text.splitlines(keepends=True).index(passage) for passage in group.passages)
+        for document, group in zip(corpus.documents, split.groups, strict=True)
+    }
+    assert split.parallel[:2] == ("lines", 16)
+    assert len(lines) == 1
+
+
+def test_equal_line_counts_alone_are_not_taken_for_parallel_text():
+    documents = corpus_of(a=numbered("a", 60, 1), b=numbered("b", 60, 2), c=numbered("c", 60, 3)).documents
+    assert align(documents) is None
+    assert align(documents, "lines").units == 60
+    with pytest.raises(ExplorerError, match="same number of lines"):
+        align(corpus_of(a=numbered("a", 60), b=numbered("b", 20)).documents, "lines")
+
+
+def test_a_test_file_is_scored_whole_and_its_lines_leave_training():
+    text, test = numbered("en", 50), numbered("en", 5) + "Something new.\n"
+    split = with_test_files(Corpus.from_text(text), Corpus.from_text(test))
+    assert " ".join(split.groups[0].passages).split() == test.split()
+    assert split.training.documents[0].text == text.removeprefix(numbered("en", 5))
+    assert (split.source, split.repeats_removed) == ("file", 5)
+
+
+@pytest.mark.parametrize(
+    "corpus", [Corpus.from_text("short\nlines\n" * 9), sample_corpus("prose"), sample_corpus("low")]
+)
+def test_the_corpus_is_refused_as_its_own_test_file(corpus):
+    with pytest.raises(ExplorerError, match="nothing is left to train on"):
+        with_test_files(corpus, corpus)
+
+
+def test_equal_names_are_told_apart():
+    assert distinct_names(["a", "a (2)", "a", "b"]) == ["a", "a (2)", "a (3)", "b"]
