@@ -9,6 +9,8 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
+import psutil
+
 from explorer.ui.snapshots import Snapshot, to_query
 
 ROOT = Path(__file__).parents[2]
@@ -46,6 +48,8 @@ def serving(script=ROOT / "app.py", *flags, env=None):
             time.sleep(0.02)
         yield f"http://127.0.0.1:{port}", process
     finally:
+        for child in psutil.Process(process.pid).children() if process.poll() is None else []:
+            child.kill()  # the compiler, if it is still at work
         process.kill()
         process.wait()
 

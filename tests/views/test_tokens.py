@@ -32,7 +32,7 @@ def test_everything_shows(text, shown):
 def test_no_bytes_are_hidden_or_replaced(data):
     shown = tokens.visible_bytes(data)
     assert shown
-    assert not regex.search(r"[\s\p{Cc}\p{Cs}]", shown)
+    assert not regex.search(r"[\s\p{Cc}\p{Cs}]", regex.sub("⟨[0-9A-F ]+⟩", "", shown))
     assert "\ufffd" not in shown or "\ufffd".encode() in data
 
 

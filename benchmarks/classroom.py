@@ -1,0 +1,163 @@
+"""A class on one server: everyone uploads, trains at once, then moves a slider every three seconds."""
+
+import asyncio
+import os
+import random
+import threading
+import time
+from collections.abc import Coroutine
+from dataclasses import dataclass, field
+from pathlib import Path
+from statistics import quantiles
+from typing import Any
+
+import psutil
+
+from benchmarks.measuring import nearest_to, print_table
+from benchmarks.pages import answer_time, open_page
+from benchmarks.student import Student
+from explorer.engine import Corpus, train
+from explorer.ui.snapshots import Snapshot, to_query
+from explorer.views import splits
+from tests.support import browser as support
+
+SIZES = [int(size) for size in os.environ.get("CLASS_SIZES", "30,60").split(",")]
+SENTENCE = "Nevertheless the unhappiest gentleman remembered Elizabeth"
+QUERY = to_query(Snapshot("start", {"sentence": SENTENCE})) or ""
+_PAUSE, _MOVES, _TEXT_BYTES = 3.0, 6, 200_000
+
+
+@dataclass
+class Signals:
+    """Keeps the one real browser, which has a thread of its own, in step with the class."""
+
+    ready: threading.Event = field(default_factory=threading.Event)
+    train: threading.Event = field(default_factory=threading.Event)
+    leave: threading.Event = field(default_factory=threading.Event)
+    answers: list[float] = field(default_factory=list)
+
+
+def run(corpora: list[Path]) -> None:
+    text = nearest_to(10, corpora).read_text(encoding="utf-8")
+    results = [asyncio.run(_class_of(size, text)) for size in SIZES]
+    print_table(
+        ["Sessions", *map(str, SIZES)], ([name, *(result[name] for result in results)] for name in results[0])
+    )
+
+
+async def _class_of(size: int, text: str) -> dict[str, str]:
+    stride = max(len(text) - _TEXT_BYTES, size) // size
+    texts = [text[n * stride :][:_TEXT_BYTES] for n in range(size)]
+    with support.serving() as (address, process):
+        server, peak = psutil.Process(process.pid), [0]
+        watcher = asyncio.create_task(_watch(server, peak))
+        lone = await _seated(address, texts[0])
+        await lone.rerun()
+        await asyncio.sleep(3)  # lets the server finish warming up
+        alone = await _move_slider(lone, 0.3, 40)
+        await lone.socket.close()
+        idle = server.memory_info().rss
+
+        in_turn = 0.0
+        for own in texts:
+            student = await _seated(address, own)
+            in_turn += await student.rerun()
+            await student.socket.close()
+
+        signals = Signals()
+        chromium = asyncio.create_task(asyncio.to_thread(_use_chromium, address, texts[0], signals))
+        students = await asyncio.gather(*(_seated(address, own) for own in texts[1:]))
+        large = await _seated(address, text)
+        await asyncio.to_thread(signals.ready.wait, 120)
+        signals.train.set()
+        burst = max(await asyncio.gather(*(student.rerun() for student in students)))
+        pages = [student.html() for student in students]
+
+        usual = await _all(_move_slider(student, _PAUSE, _MOVES) for student in students)
+        moving = asyncio.create_task(_all(_move_slider(student, _PAUSE, _MOVES) for student in students))
+        busy = await _keep_training(large, moving)
+        during = [seconds for started, seconds in moving.result() if any(a <= started <= b for a, b in busy)]
+
+        signals.leave.set()
+        await chromium
+        await asyncio.gather(*(student.socket.close() for student in [*students, large]))
+        await asyncio.sleep(8)
+        after = server.memory_info().rss
+        watcher.cancel()
+
+    base = _p95([seconds for _, seconds in alone])
+    return {
+        "Sessions shown a wrong result": str(sum(map(_is_wrong, pages, texts[1:]))),
+        "Burst of training, against one after another": f"{burst:.1f} s, {burst / in_turn:.2f}×",
+        "Lone session, 95th percentile": f"{base * 1e3:.0f} ms",
+        "Class, 95th percentile": f"{_p95([seconds for _, seconds in usual]) / base:.1f}×",
+        "The same during the large job": f"{_p95(during) / base:.1f}×",
+        "Chromium, 95th percentile, drawing included": f"{_p95(signals.answers):.0f} ms",
+        "Memory: before, peak, after": ", ".join(f"{m / 1e6:.0f}" for m in (idle, peak[0], after)) + " MB",
+    }
+
+
+async def _seated(address: str, text: str) -> Student:
+    """On the start page with a file chosen. The next rerun trains all three algorithms."""
+    student = Student(address, QUERY)
+    await student.connect()
+    await student.rerun()
+    await student.upload("text.txt", text.encode())
+    return student
+
+
+async def _move_slider(student: Student, pause: float, moves: int) -> list[tuple[float, float]]:
+    """When each move began, and how long its answer took."""
+    await asyncio.sleep(random.uniform(0, pause))
+    if student.page != "sampling":
+        student.page = "sampling"
+        await student.rerun()
+        await asyncio.sleep(pause)
+    answers = []
+    for _ in range(moves):
+        student.state_of("sampling.alpha").double_array_value.data.append(round(random.uniform(0.05, 1), 2))
+        answers.append((time.perf_counter(), await student.rerun()))
+        await asyncio.sleep(max(pause - answers[-1][1], 0))
+    return answers
+
+
+async def _keep_training(student: Student, until: asyncio.Task[Any]) -> list[tuple[float, float]]:
+    """Train all three on the large text, at one size after another. Returns when each job ran."""
+    busy: list[tuple[float, float]] = []
+    while not until.done():
+        started = time.perf_counter()
+        busy.append((started, started + await student.rerun()))
+        student.state_of("vocab_size").double_value = 8_000 + len(busy)
+        await asyncio.sleep(_PAUSE)
+    return busy
+
+
+def _use_chromium(address: str, text: str, signals: Signals) -> None:
+    with support.chromium() as browser, open_page(browser, f"{address}/?{QUERY}") as page:
+        support.settle(page)
+        signals.ready.set()
+        signals.train.wait(120)
+        support.upload(page, ("text.txt", text.encode()))
+        support.go(page, "Sampling")
+        while not signals.leave.wait(_PAUSE):
+            signals.answers.append(answer_time(page, "slider", len(signals.answers) % 10))
+
+
+def _is_wrong(page: str, text: str) -> bool:
+    runs = (train(Corpus.from_text(text), algorithm) for algorithm in ("bpe", "wordpiece", "unigram"))
+    return not all("".join(splits.by_tokenizer(run.tokenizer, SENTENCE)) in page for run in runs)
+
+
+async def _all(tasks: Any) -> list[tuple[float, float]]:
+    started: list[Coroutine[Any, Any, list[tuple[float, float]]]] = list(tasks)
+    return [answer for answers in await asyncio.gather(*started) for answer in answers]
+
+
+async def _watch(server: psutil.Process, peak: list[int]) -> None:
+    while True:
+        peak[0] = max(peak[0], server.memory_info().rss)
+        await asyncio.sleep(0.05)
+
+
+def _p95(values: list[float]) -> float:
+    return quantiles(values, n=20, method="inclusive")[-1]

@@ -1,0 +1,38 @@
+"""What the suites share: running a contender, and printing a table."""
+
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+ROOT = Path(__file__).parents[1]
+PEERS_PYTHON = os.environ.get("PEERS_PYTHON", str(ROOT / ".venv-peers/bin/python"))
+
+
+class Measured(NamedTuple):
+    seconds: float  # the best run
+    first_seconds: float
+    megabytes: float
+
+
+def measure(contender: str, file: Path, *arguments: str, **environment: str) -> Measured:
+    python = sys.executable if contender == "ours" else PEERS_PYTHON
+    command = [python, "-m", "benchmarks.contenders", contender, str(file), *arguments]
+    output = subprocess.check_output(command, cwd=ROOT, env=os.environ | environment)
+    return Measured(*json.loads(output.splitlines()[-1]))
+
+
+def print_table(heads: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """As Markdown, a row at a time, since each can take a while."""
+    for row in heads, ["---"] * len(heads):
+        print("|", " | ".join(row), "|")
+    for cells in rows:
+        print("|", " | ".join(map(str, cells)), "|", flush=True)
+    print()
+
+
+def nearest_to(megabytes: float, corpora: Sequence[Path]) -> Path:
+    return min(corpora, key=lambda path: abs(path.stat().st_size - megabytes * 1e6))

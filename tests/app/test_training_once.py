@@ -1,0 +1,44 @@
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from explorer.engine import Corpus
+from explorer.ui import models
+from explorer.ui.state import Visit
+
+
+def entry():
+    from explorer.ui.shell import main
+
+    main()
+
+
+@pytest.fixture
+def trainings(monkeypatch):
+    calls, train_with = [], models.train_with
+    monkeypatch.setattr(models, "train_with", lambda *args: calls.append(args[1]) or train_with(*args))
+    return calls
+
+
+def test_a_model_is_trained_once_for_a_corpus_and_its_settings(trainings, prose):
+    app = AppTest.from_function(entry, default_timeout=120)
+    visit = app.session_state["visit"] = Visit({"corpus": "own"}, own_corpus=Corpus(prose.documents))
+    app.run()
+    assert not app.exception
+    assert sorted(settings.algorithm for settings in trainings) == [
+        "bpe",
+        "unigram",
+        "wordpiece",
+        "wordpiece",
+    ]
+    for size in 600, 1_000, 600:  # 1,000 is what the automatic size came to
+        visit.values["vocab_size"] = size
+        app.run()
+    visit.own_corpus = Corpus(prose.documents)  # the same file, uploaded again
+    app.run()
+    assert len(trainings) == 8
+
+
+def test_the_start_page_needs_no_training(trainings):
+    app = AppTest.from_function(entry, default_timeout=120).run()
+    assert any("class='splits'" in element.proto.body for element in app.get("html"))
+    assert trainings == []
