@@ -8,6 +8,7 @@ import threading
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
+from itertools import count
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -35,6 +36,7 @@ class Cancelled(Exception):
 class _Job:
     key: Hashable
     future: Future[Any] = field(init=False)
+    number: int = field(default_factory=count().__next__)  # id() is reused within one run of a page
     share: float | None = None  # None until it starts
     cancelled: threading.Event = field(default_factory=threading.Event)
 
@@ -129,7 +131,7 @@ def _show_progress(job: _Job, doing: str) -> None:
     place = st.empty()
     with place.container(horizontal=True, vertical_alignment="bottom"):
         bar = st.progress(0.0)
-        st.button("Cancel", key=f"cancel-{id(job)}", on_click=job.cancelled.set)
+        st.button("Cancel", key=f"cancel-{job.number}", on_click=job.cancelled.set)
     while not job.future.done():
         if not warmup.compiled.is_set():
             note = "Compiling the trainers, which happens once and takes a few seconds…"
