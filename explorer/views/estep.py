@@ -67,7 +67,8 @@ def counts_table(lattice: Lattice, occurrences: int = 1, updates: Mapping[str, U
     heading = "".join(f"<th class='number'>{name}</th>" for name in names)
     return (
         "<section><h2>2. A piece's expected count: the shares of the paths that use it, added up</h2>"
-        f"<div class='scroll tall' tabindex='0'><table><tr><th>Piece</th>{heading}</tr>{''.join(rows)}</table></div></section>"
+        "<div class='scroll tall' tabindex='0'><table><tr>"
+        f"<th>Piece</th>{heading}</tr>{''.join(rows)}</table></div></section>"
     )
 
 

@@ -6,9 +6,9 @@ from static/unigram.css, by class: `e7` is everything drawn for edge 7, and `p3`
 
 import math
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import count
-from typing import TYPE_CHECKING
 
 from explorer.engine.text.units import utf8
 from explorer.engine.unigram.lattice import Edge, Lattice
@@ -16,11 +16,8 @@ from explorer.views import tokens
 from explorer.views.escaping import for_dot
 from explorer.views.probabilities import LOGS, Scale, percent
 
-if TYPE_CHECKING:
-    from graphviz import Graph
-
 WINDOW = 13  # symbols; more would shrink the text too far
-_MOST_ARCS = 36
+_DEEPEST, _DEEPEST_IF_ALL = 6, 40  # arcs over one symbol
 
 # In points.
 _CELL, _LANE, _FIRST_ABOVE, _FIRST_BELOW, _CORNER, _OVERHANG = 64, 23, 28, 41, 34, 30
@@ -35,22 +32,26 @@ def windows(size: int) -> list[range]:
     return [range(size * part // parts, size * (part + 1) // parts) for part in range(parts)]
 
 
-def lattice_dot(lattice: Lattice, window: range | None = None, *, shares: bool = False) -> str:
+def lattice_dot(
+    lattice: Lattice, window: range | None = None, *, shares: bool = False, every: bool = False
+) -> str:
     """The best path is highlighted, and a line is as heavy as the share of paths that take it.
 
     Pieces are labelled with their log probability, or with that share. The default window is the first.
     """
-    drawing = _Drawing(lattice, window or windows(len(lattice.symbols))[0])
+    window = window or windows(len(lattice.symbols))[0]
+    drawing = _Drawing(lattice, window, drawn_edges(lattice, window, every=every))
     best, marginals = set(lattice.best().path), lattice.marginals()
     for index in drawing.heights:
         note = percent(marginals[index]) if shares else LOGS.write(lattice.edges[index].score)
         drawing.piece(index, note, line_weight(marginals[index]), "best" * (index in best))
+    drawing.caption()
     return drawing.finish()
 
 
-def viterbi_dot(lattice: Lattice, window: range, scale: Scale) -> str:
+def viterbi_dot(lattice: Lattice, window: range, drawn: Iterable[int], scale: Scale) -> str:
     """The lattice with nothing highlighted, over Viterbi's table. The frames of a film restyle it."""
-    drawing = _Drawing(lattice, window)
+    drawing = _Drawing(lattice, window, drawn)
     for index in drawing.heights:
         drawing.piece(index, scale.write(lattice.edges[index].score), 1.3, "")
     floor = min(-12, *drawing.heights.values()) - 34
@@ -74,12 +75,22 @@ def edges_within(lattice: Lattice, window: range) -> list[int]:
     return [i for i, edge in enumerate(lattice.edges) if edge.end > window.start and edge.start < window.stop]
 
 
-def drawn_edges(lattice: Lattice, window: range) -> list[int]:
-    """As `edges_within`, less the least likely arcs of a crowded lattice."""
-    within, marginals, best = edges_within(lattice, window), lattice.marginals(), set(lattice.best().path)
-    arcs = [index for index in within if _length(lattice.edges[index]) > 1]
-    left_out = set(sorted(arcs, key=lambda index: (index not in best, -marginals[index]))[_MOST_ARCS:])
-    return [index for index in within if index not in left_out]
+def drawn_edges(
+    lattice: Lattice, window: range, keep: Iterable[int] = (), *, every: bool = False
+) -> list[int]:
+    """As `edges_within`, less the least likely arcs where they would pile too high to read."""
+    marginals, kept = lattice.marginals(), {*lattice.best().path, *lattice.greedy().path, *keep}
+    depths: Counter[int] = Counter()
+    drawn = []
+    for index in sorted(edges_within(lattice, window), key=lambda i: (i not in kept, -marginals[i])):
+        edge = lattice.edges[index]
+        covered = (
+            range(max(edge.start, window.start), min(edge.end, window.stop)) if _length(edge) > 1 else ()
+        )
+        if all(depths[symbol] < (_DEEPEST_IF_ALL if every else _DEEPEST) for symbol in covered):
+            depths.update(covered)
+            drawn.append(index)
+    return sorted(drawn)
 
 
 def edge_look(lattice: Lattice, edge: Edge) -> tuple[str, str]:
@@ -99,13 +110,14 @@ def becomes(lattice: Lattice, edge: Edge) -> str:
 
 
 class _Drawing:
-    def __init__(self, lattice: Lattice, window: range) -> None:
+    def __init__(self, lattice: Lattice, window: range, drawn: Iterable[int]) -> None:
         from graphviz import Graph
 
         self.lattice, self.window = lattice, window
-        self.heights = _heights(lattice.edges, drawn_edges(lattice, window))
-        classes = "lat wide" if len(window) > 7 else "lat"
-        self.graph: Graph = Graph(
+        self.heights = _heights(lattice.edges, drawn)
+        crowded = len(set(self.heights.values())) > _DEEPEST + 3
+        classes = "lat" + " wide" * (len(window) > 7) + " crowded" * crowded
+        self.graph = Graph(
             graph_attr={
                 "layout": "nop2",  # Graphviz's engine for coordinates that are given
                 "outputorder": "edgesfirst",
@@ -159,12 +171,16 @@ class _Drawing:
         for position in range(self.window.start, self.window.stop + 1):
             name, size = str(position), min(_NOTE_FONT, 20 / _ems(str(position)))
             self.box(f"p{name}", (self.x(position), 0), name, 22, 22, size, f"lat-stop p{name}")
-        size = len(self.lattice.symbols)
-        if len(self.window) < size:
-            text = f"characters {self.window.start + 1:,} to {self.window.stop:,} of {size:,}"
-            place = (len(self.window) * _CELL / 2, max(self.heights.values()) + _FIRST_ABOVE)
-            self.box("window", place, text, 200, 12, _NOTE_FONT, "lat-caption")
+        # Headroom, so that a small lattice is not blown up to fill the picture.
+        self.box("headroom", (0, _FIRST_ABOVE + _LANE), "", 1, 1, _NOTE_FONT, "lat-caption")
         return self.graph.source
+
+    def caption(self) -> None:
+        window, size = self.window, len(self.lattice.symbols)
+        if len(window) < size:
+            text = f"characters {window.start + 1:,} to {window.stop:,} of {size:,}"
+            place = (len(window) * _CELL / 2, max(self.heights.values()) + _FIRST_ABOVE)
+            self.box("window", place, text, 200, 12, _NOTE_FONT, "lat-caption")
 
 
 def _heights(edges: Sequence[Edge], drawn: Iterable[int]) -> dict[int, float]:

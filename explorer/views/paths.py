@@ -10,6 +10,7 @@ from explorer.views.lattice import WINDOW, becomes, edge_look
 from explorer.views.probabilities import PRODUCTS, Scale, count, percent, signed
 
 ELLIPSIS = "<span class='muted'>…</span>"
+_SOLVED = "body:not([data-concealed]):has(.solved)"
 
 
 def edge_chip(lattice: Lattice, index: int, classes: str = "") -> str:
@@ -67,7 +68,8 @@ def nbest_list(paths: Sequence[Segmentation], scale: Scale) -> str:
     """Rows of one height, because the buttons that choose a path lie over them."""
     total = paths[0].lattice.log_total()
     rows = (
-        f"<div role='listitem'>{telling_chips(path, paths[0])}<span class='number'>{scale.write(path.log_prob)}</span>"
+        f"<div role='listitem'>{telling_chips(path, paths[0])}"
+        f"<span class='number'>{scale.write(path.log_prob)}</span>"
         f"<span class='number'>{escape(percent(math.exp(path.log_prob - total)))}</span></div>"
         for path in paths
     )
@@ -77,17 +79,15 @@ def nbest_list(paths: Sequence[Segmentation], scale: Scale) -> str:
 def nbest_heading(scale: Scale) -> str:
     return (
         "<div class='path-list path-heading'><div><span>Choose a path</span>"
-        f"<span class='number'>{'log P' if scale.logs else 'P'}</span><span class='number'>Share</span></div></div>"
+        f"<span class='number'>{'log P' if scale.logs else 'P'}</span>"
+        "<span class='number'>Share</span></div></div>"
     )
 
 
 def chosen_path(path: Segmentation, rank: int, shown: Iterable[int], scale: Scale) -> str:
-    """The arithmetic of a path from the list, and the style that marks it in the graph once Viterbi is done."""
+    """A listed path's arithmetic, and the style that marks it in the graph once Viterbi is done."""
     marked = edge_classes(set(path.path).intersection(shown)) if rank > 1 else []
     style = restyle(marked, "--ink:var(--accent);--ring:var(--accent);--least:4px;--dash:9 3", _SOLVED)
     key = "<span class='line-key chosen'></span>" * (rank > 1)
     also = f", a probability of {PRODUCTS.write(path.log_prob)}" * scale.logs
     return f"<style>{style}</style><p class='note'>{key}Path {rank}: {working(path, scale)}{also}</p>"
-
-
-_SOLVED = "body:not([data-concealed]):has(.solved)"

@@ -28,7 +28,7 @@ def curves(history: History, step: int) -> "Figure":
         sizes += [len(record.seeds)] * passes
         names += [f"Round {number}, EM pass {index + 1}" for index in range(passes)]
     shared = {"type": "scatter", "x": x, "text": names, "mode": "lines+markers"}
-    traces = [
+    traces: list[dict[str, Any]] = [
         shared
         | {
             "y": likelihoods,
@@ -60,7 +60,8 @@ def life_story(history: History, piece: str) -> str:
         similar = history.similar(piece, _MOST_SIMILAR)
         longest = history.run.settings.max_piece_length
         return (
-            f"<p>{tokens.piece_chip(piece, classes='ghost')} was never a seed. A seed lies inside one word, has at "
+            f"<p>{tokens.piece_chip(piece, classes='ghost')} was never a seed. A seed lies inside "
+            "one word, has at "
             f"most {longest} characters, and is among the commonest substrings.</p>"
         ) + f"<p>Seeds that contain it: {rounds.chips(history, similar)}</p>" * bool(similar)
     last = story[-1]
@@ -79,7 +80,8 @@ def life_story(history: History, piece: str) -> str:
     )
     return (
         f"<p class='headline'>{rounds.chip(history, piece)} occurs {seen} and {ending}.</p>"
-        f"<div class='scroll' tabindex='0'><table class='story'><tr><th>Round</th>{rounds.loss_heading(history)}"
+        "<div class='scroll' tabindex='0'><table class='story'><tr>"
+        f"<th>Round</th>{rounds.loss_heading(history)}"
         f"<th class='number'>Rank</th><th class='number'>Places</th><th>Fate</th></tr>{rows}</table></div>"
         f"{_working(history, last)}{_aftermath(history, last)}"
     )
@@ -128,11 +130,14 @@ def _working(history: History, last: Standing) -> str:
             "− −", "+ "
         ),
         "Tokens added": f"{uses} × {len(last.split) - 1} = {amount(last.tokens_added)}",
-        "Loss": f"{amount(last.likelihood_lost)} + {cost:g} × {amount(last.tokens_added)} = {amount(last.loss)}",
+        "Loss": f"{amount(last.likelihood_lost)} + {cost:g} × {amount(last.tokens_added)} "
+        f"= {amount(last.loss)}",
     }
+    listed = "".join(f"<dt>{name}</dt><dd>{line}</dd>" for name, line in lines.items())
     return (
-        f"<p class='lead-in'>In round {last.round + 1}, each use would have to become {rounds.chips(history, last.split)}</p>"
-        f"<dl class='working'>{''.join(f'<dt>{name}</dt><dd>{line}</dd>' for name, line in lines.items())}</dl>"
+        f"<p class='lead-in'>In round {last.round + 1}, each use would have to become "
+        f"{rounds.chips(history, last.split)}</p>"
+        f"<dl class='loss-working'>{listed}</dl>"
     )
 
 
@@ -141,5 +146,8 @@ def _aftermath(history: History, last: Standing) -> str:
         return ""
     resplits = history.resplits_of_piece(last)[:_MOST_RESPLITS]
     if not resplits:
-        return "<p class='lead-in'>It was not on the best path of any of the commonest words that contain it.</p>"
+        return (
+            "<p class='lead-in'>It was not on the best path of any of the commonest words that contain "
+            "it.</p>"
+        )
     return f"<p class='lead-in'>Its words now split like this:</p>{rounds.resplit_rows(history, resplits)}"

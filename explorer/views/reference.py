@@ -75,22 +75,25 @@ def answers_html(
         return "≈ a tie" if other is not None and abs(score - other) <= _FLOAT32 * abs(score) else "✗ differs"
 
     rows = [
-        f"<tr class='chosen'><td>Best</td><td>{_chips(lattice, paths[0].pieces)}</td><td>{_chips(lattice, best)}</td>"
-        f"<td class='verdict' colspan='5'>{verdict(paths[0].pieces, best)}</td></tr>"
+        f"<tr class='chosen'><td>Best</td><td>{_chips(lattice, paths[0].pieces)}</td>"
+        f"<td>{_chips(lattice, best)}</td>"
+        f"<td class='agreement' colspan='5'>{verdict(paths[0].pieces, best)}</td></tr>"
     ]
     for rank, (path, chance, listed) in enumerate(zip(paths, exact, nbest, strict=False), 1):
         shares = chance, ours[path.path] / len(samples), theirs[tuple(path.pieces)] / len(samples)
         figures = [signed(path.log_prob), *(escape(percent(share)) for share in shares)]
         rows.append(
             f"<tr><td>{rank}</td><td>{_chips(lattice, path.pieces)}</td><td>{_chips(lattice, listed)}</td>"
-            f"<td class='verdict'>{verdict(path.pieces, listed)}</td>"
+            f"<td class='agreement'>{verdict(path.pieces, listed)}</td>"
             + "".join(f"<td class='number'>{figure}</td>" for figure in figures)
             + "</tr>"
         )
-    names = "log P", "Exact chance", "Our draws", "Library's draws"
+    names = "log P", f"Chance at α = {sampler.alpha:g}", "Our draws", "Library's draws"
+    heading = "".join(f"<th>{name}</th>" for name in ("Path", "Our lattice", "The library", "Agree?"))
+    heading += "".join(f"<th class='number'>{name}</th>" for name in names)
     return (
-        "<div class='scroll' tabindex='0'><table class='answers'><tr><th>Path</th><th>Our lattice</th><th>The library</th>"
-        f"<th>Agree?</th>{''.join(f'<th class=number>{name}</th>' for name in names)}</tr>{''.join(rows)}</table></div>"
+        "<div class='scroll' tabindex='0'><table class='answers'>"
+        f"<tr>{heading}</tr>{''.join(rows)}</table></div>"
     )
 
 

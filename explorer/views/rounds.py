@@ -42,7 +42,8 @@ def rounds_film(history: History, made: Sequence[Scene], text: str) -> Film:
         hidden = "answer" * (0 < step < last)
         frames.append(
             f"{scene.head}<div class='round-body'><div>{scene.main}</div><div class='{hidden}'>"
-            f"<h2>Your text: {counted(len(pieces), 'token')}</h2><p class='yours'>{yours}</p>{scene.side}</div></div>"
+            f"<h2>Your text: {counted(len(pieces), 'token')}</h2>"
+            f"<p class='yours'>{yours}</p>{scene.side}</div></div>"
         )
         before = set(pieces)
     return frames_film(frames)
@@ -100,8 +101,10 @@ def _seeds(history: History) -> Scene:
     )
     main = (
         f"<h2>The commonest of the {counted(len(counts) - characters, 'substring')}, with their counts</h2>"
-        f"<p>{listed}</p><p class='note'>A seed's first probability is its count over the total, {counts.sum():,.0f}. "
-        "Each round refits the probabilities by EM, then prunes the pieces that the corpus would miss least.</p>"
+        f"<p>{listed}</p><p class='note'>A seed's first probability is its count over the total, "
+        f"{counts.sum():,.0f}. "
+        "Each round refits the probabilities by EM, then prunes the pieces that the corpus would "
+        "miss least.</p>"
     )
     return Scene(_head(history, 0, f"Start with {counted(len(counts), 'seed')}"), main, _protected(history))
 
@@ -121,7 +124,8 @@ def _round(history: History, round: int) -> Scene:
         )
     rows.insert(len(kept), line)
     guess = (
-        f"<p class='question guess'>Which {len(standings) - len(kept)} of these would the corpus miss least?<br>"
+        f"<p class='question guess'>Which {len(standings) - len(kept)} of these would the corpus "
+        "miss least?<br>"
         f"<span class='large'>{chips(history, sorted(standing.piece for standing in standings))}</span></p>"
     )
     resplits = history.resplits_of_round(round)[:_MOST_RESPLITS]
@@ -147,7 +151,7 @@ def _last_round(history: History) -> Scene:
 
 def _table(history: History, rows: Iterable[str]) -> str:
     return (
-        "<div class='scroll' tabindex='0'><table class='losses'><tr><th>Piece</th><th>Without it</th>"
+        "<div class='scroll' tabindex='0'><table class='cut-table'><tr><th>Piece</th><th>Without it</th>"
         f"{loss_heading(history)}</tr>{''.join(rows)}</table></div>"
     )
 
@@ -171,10 +175,11 @@ def _protected(history: History) -> str:
 def _head(history: History, step: int, headline: str) -> str:
     """The headline, the corpus's log-likelihood, and a bar for the size after each step."""
     sizes = [len(record.seeds) for record in history.rounds] + [len(history.rounds[-1].seeds)]
+    stride = len(sizes) // _MOST_BARS + 1
     bars = "".join(
-        f"<i class='{'now' if step <= index < step + len(sizes) // _MOST_BARS + 1 else 'past' * (index < step)}' "
+        f"<i class='{'now' if step <= index < step + stride else 'past' * (index < step)}' "
         f"style='height:{100 * sizes[index] / sizes[0]:.1f}%'></i>"
-        for index in range(0, len(sizes), len(sizes) // _MOST_BARS + 1)
+        for index in range(0, len(sizes), stride)
     )
     likelihood = (
         history.rounds[step - 1].log_likelihoods[-1] if step else history.rounds[0].log_likelihoods[0]

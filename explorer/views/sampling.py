@@ -33,7 +33,7 @@ class Group(NamedTuple):
 
 
 def histogram(groups: Sequence[Group], height: int, rows: int = 0) -> "Figure":
-    """A bar for each split, under its group's title, in room for at least `rows`. Diamonds mark exact chances."""
+    """A bar for each split, in room for at least `rows` bars. Diamonds mark the exact chances."""
     traces: list[dict[str, Any]] = []
     labels: list[str] = []
     places: list[int] = []
@@ -59,7 +59,7 @@ def histogram(groups: Sequence[Group], height: int, rows: int = 0) -> "Figure":
         xaxis=charts.axis(
             "Share of the draws",
             tickformat=".0%",
-            range=[0, 1.25 * widest],
+            range=[0, (1.35 if len(groups) == 1 else 1.25) * widest],
             showgrid=True,
             tickvals=_ticks(widest),
         ),
@@ -153,7 +153,8 @@ def describe(tally: Tally) -> str:
     draws, total = sum(tally.drawn), len(tally.paths) + tally.others
     assert tally.exact is not None
     return (
-        f"{counted(draws, 'draw')} found {tally.distinct:,} of {counted(total, 'path')}. The best path came up "
+        f"{counted(draws, 'draw')} found {tally.distinct:,} of {counted(total, 'path')}. The best "
+        "path came up "
         f"{percent(tally.drawn[0] / draws)} of the time; its exact chance is {percent(tally.exact[0])}."
     )
 
@@ -162,8 +163,8 @@ def _bars(group: Group, y: list[int], *, in_legend: bool) -> list[dict[str, Any]
     tally = group.tally
     shares = [times / sum(tally.drawn) for times in tally.drawn]
     tail = bool(tally.others)
-    marker = {"color": [group.colour] * len(tally.paths) + [charts.GREY] * tail}
-    marker |= {"pattern": {"shape": [""] * len(tally.paths) + ["/"] * tail}}  # type: ignore[dict-item]
+    marker: dict[str, Any] = {"color": [group.colour] * len(tally.paths) + [charts.GREY] * tail}
+    marker |= {"pattern": {"shape": [""] * len(tally.paths) + ["/"] * tail}}
     bars = {
         "type": "bar",
         "orientation": "h",

@@ -83,10 +83,11 @@ class _Story:
         ]
         chips = [edge_chip(self.lattice, index, "lit" * (index == followed[-1])) for index in followed[::-1]]
         unfinished = self.edges[followed[0]].end < len(self.lattice.symbols)
+        so_far = tokens.row([paths.ELLIPSIS * (edge.start > 0), *chips, paths.ELLIPSIS * unfinished])
         return _frame(
             "".join(style),
             f"Trace back: {edge.end:,} was reached from {edge.start:,}",
-            f"<p class='large'>{tokens.row([paths.ELLIPSIS * (edge.start > 0), *chips, paths.ELLIPSIS * unfinished])}</p>"
+            f"<p class='large'>{so_far}</p>"
             "<p class='note'>Each cell of the table remembers where its best score came from. "
             "Read from the end, those backpointers spell the best path.</p>",
         )

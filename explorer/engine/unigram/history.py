@@ -11,7 +11,6 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from explorer.engine.kernels import Array
-from explorer.engine.text.counting import Ragged
 from explorer.engine.trie import build_trie
 from explorer.engine.unigram.em import CorpusLattice, maximise, pseudo_counts
 from explorer.engine.unigram.exact_loss import exact_losses, is_small
@@ -44,7 +43,7 @@ class Standing(NamedTuple):
 class Resplit(NamedTuple):
     """A word of the corpus, just before and just after a prune."""
 
-    count: int
+    occurrences: int
     before: list[str]
     after: list[str]
 
@@ -142,7 +141,7 @@ class History:
         return np.array(sorted(found - {-1}), int)
 
     def tokenizer(self, round: int, scores: Array, among: Array) -> UnigramTokenizer:
-        """The round's vocabulary cut down to some seeds, which splits the words they came from the same way."""
+        """The round's vocabulary cut down to `seeds_in` some words, which it splits as the whole would."""
         seeds = self.rounds[round].seeds
         rows = np.flatnonzero(np.isin(seeds, among))
         return self.run.tokenizer_of(seeds[rows], scores[rows])
@@ -168,7 +167,7 @@ class History:
         return self._resplits(round, list(dict.fromkeys(words.tolist())))
 
     def passes(self, round: int) -> list[Pass]:
-        """The run keeps only a round's last E-step, so its passes are made again, by the trainer's own steps."""
+        """The run keeps only a round's last E-step, so its passes are made again with the same steps."""
         record, corpus = self.rounds[round], self.run.corpus
         rows = np.arange(len(record.seeds))
         trie = build_trie(self.run.seeds.take(record.seeds).lay_out(corpus.units), rows)
@@ -205,5 +204,5 @@ class History:
 
 
 def _split(tokenizer: UnigramTokenizer, words: Sequence[str]) -> list[list[str]]:
-    ids: Ragged = tokenizer.segment(words).ids
+    ids = tokenizer.segment(words).ids
     return [[tokenizer.vocabulary.pieces[id] for id in row] for row in ids.rows()]

@@ -1,6 +1,7 @@
 """The four views of sampling."""
 
 import math
+from html import escape
 
 import numpy as np
 import streamlit as st
@@ -33,7 +34,7 @@ def histogram(model: Model) -> None:
     summary = sampling.describe(counts)
     figure = sampling.histogram([_group("Unigram", model, counts)], _HEIGHT, rows=6)
     show.chart(figure, "histogram", f"How often each split was drawn. {summary}")
-    show.html(f"<p>{summary.replace('<', '&lt;')}</p>")
+    show.html(f"<p>{escape(summary)}</p>")
     _explain(
         "A path is drawn in proportion to its probability raised to the power α. At 0 all paths are equally "
         "likely, at 1 they follow the model, and as α grows only the best is left."
@@ -61,7 +62,8 @@ def spread(model: Model) -> None:
         show.html(f"<p>{lengths}</p>")
     with right:
         variety = (
-            f"The entropy is {signed(entropy)} nats: as varied as {count(round(math.exp(min(entropy, 700))))} "
+            f"The entropy is {signed(entropy)} nats: as varied as "
+            f"{count(round(math.exp(min(entropy, 700))))} "
             f"equally likely paths, out of {count(sampler.path_count())}."
         )
         curve = sampling.entropy_curve(_ALPHAS, entropies, (sampler.alpha, entropy), _HEIGHT - 30)
@@ -74,7 +76,8 @@ def epochs(model: Model) -> None:
     sampler = setup.sampler
     show.picture(sampling.epochs(sampler.lattice.best(), sampler.draw(_EPOCHS, setup.seed)), "epochs")
     _explain(
-        "Subword regularisation: each time a language model meets this text in training, it gets a fresh draw. "
+        "Subword regularisation: each time a language model meets this text in training, it gets a "
+        "fresh draw. "
         "Tokens in colour are those that the best path does not have."
     )
 
@@ -115,7 +118,8 @@ def dropout(model: Model) -> None:
             figure = sampling.histogram(groups, _HEIGHT, rows=_BARS_BESIDE + 4)
             show.chart(figure, name, ". ".join(group.title for group in groups))
     _explain(
-        f"BPE-dropout passes over each merge on offer with probability {chance:g}, which the sidebar sets. It gives "
+        f"BPE-dropout passes over each merge on offer with probability {chance:g}, which the "
+        "sidebar sets. It gives "
         "a split no probability, so only Unigram has exact chances (◆)."
     )
 

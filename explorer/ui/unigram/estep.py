@@ -1,6 +1,6 @@
 """The E-step view: one word's part in one pass of the trainer, or under any fixed probabilities."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import streamlit as st
@@ -22,11 +22,12 @@ class _Scene(NamedTuple):
     dot: str
     tables: str
     remark: str
+    left_out: int
 
 
 def view(model: Model) -> None:
     history = training.history_of(model)
-    default = history and work.remember(("e-step word", model.key), lambda: _example(history))
+    default = work.remember(("e-step word", model.key), lambda: _example(history)) if history else None
     inputs = st.container(horizontal=True, vertical_alignment="bottom")
     with inputs:
         text = source.text_box(default)
@@ -34,7 +35,7 @@ def view(model: Model) -> None:
     with inputs:
         part = source.pick_part(parts)
         round, index = _pick_pass(history) if history else (0, 0)
-    key = ("e-step", model.key, part, round, index)
+    key = ("e-step", model.key, part, round, index, source.drawing_every_piece())
     if history:
         passes = work.run(
             ("passes", model.key, round),
@@ -54,10 +55,11 @@ def view(model: Model) -> None:
     show.html(f"<div class='estep'>{scene.tables}</div>")
     with show.settings("estep-remark"):
         show.note(scene.remark)
+    source.offer_every_piece(scene.left_out)
 
 
 def _pick_pass(history: History) -> tuple[int, int]:
-    shared = {"label_visibility": source.labels(), "width": 130}
+    shared: dict[str, Any] = {"label_visibility": source.labels(), "width": 130}
     last, passes = len(history.rounds), len(history.rounds[0].log_likelihoods)
     round = controls.select("unigram.round", "Round", {n: f"Round {n}" for n in range(1, last + 1)}, **shared)
     index = controls.select(
@@ -95,7 +97,8 @@ def _in_training(history: History, round: int, done: Pass, part: Part) -> _Scene
     )
     remark = (
         f"This word {seen}. The M-step then gives each piece (count in all words + pseudo-count) ÷ "
-        f"{amount(done.expected_counts.sum() + pseudo_counts.sum())}, the same sum over all {len(seeds):,} pieces. "
+        f"{amount(done.expected_counts.sum() + pseudo_counts.sum())}, the same sum over all "
+        f"{len(seeds):,} pieces. "
         "The pseudo-count keeps a probability from reaching 0."
     )
     return _scene(lattice, part.window, estep.counts_table(lattice, occurrences, updates), remark)
@@ -103,13 +106,15 @@ def _in_training(history: History, round: int, done: Pass, part: Part) -> _Scene
 
 def _alone(lattice: Lattice, window: range) -> _Scene:
     remark = (
-        "These probabilities come with no record of training, so this is one word's part of an E-step. A trainer "
+        "These probabilities come with no record of training, so this is one word's part of an "
+        "E-step. A trainer "
         "adds up the counts of every word, and divides by their total to get the next probabilities."
     )
     return _scene(lattice, window, estep.counts_table(lattice), remark)
 
 
 def _scene(lattice: Lattice, window: range, counts: str, remark: str) -> _Scene:
-    if left_out := len(edges_within(lattice, window)) - len(drawn_edges(lattice, window)):
-        remark += f" {left_out:,} unlikely pieces are left out of the picture."
-    return _Scene(lattice_dot(lattice, window, shares=True), estep.shares_table(lattice) + counts, remark)
+    every = source.drawing_every_piece()
+    left_out = len(edges_within(lattice, window)) - len(drawn_edges(lattice, window, every=every))
+    dot = lattice_dot(lattice, window, shares=True, every=every)
+    return _Scene(dot, estep.shares_table(lattice) + counts, remark, left_out)

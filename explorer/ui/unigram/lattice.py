@@ -1,9 +1,10 @@
 """The lattice view: one word's paths, Viterbi step by step, and a probability to play with."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from explorer.engine import ExplorerError
 from explorer.engine.text.tables import parse_probabilities
@@ -25,13 +26,12 @@ _SCALES = {"log": "Logs", "probability": "Probabilities"}
 
 
 class _Scene(NamedTuple):
-    dot: str
+    lattice: Lattice
     film: Film
     nbest: list[Segmentation]
     listing: str
     summary: str
     shown: list[int]
-    left_out: int
 
 
 def view(model: Model) -> None:
@@ -50,21 +50,24 @@ def view(model: Model) -> None:
         piece, typed = _edit_controls(model, lattice, part)
     edits = _read_edit(piece, typed)
     edited = source.tokenizer_of(model).with_probabilities(edits) if edits else lattice.tokenizer
+    key = (model.key, part, scale, *edits.items())
     scene = work.remember(
-        ("scene", model.key, part, scale, *edits.items()),
-        lambda: _scene(Lattice(edited, [part.word]) if edits else lattice, part.window, scale),
+        ("scene", key), lambda: _scene(Lattice(edited, [part.word]) if edits else lattice, part.window, scale)
     )
+    rank, every = state.choice("unigram.path", _ranks(scene), 1), source.drawing_every_piece()
+    drawn = work.remember(
+        ("drawn", key, rank, every),
+        lambda: tuple(drawn_edges(scene.lattice, part.window, scene.nbest[rank - 1].path, every=every)),
+    )
+    dot = work.remember(("dot", key, drawn), lambda: viterbi_dot(scene.lattice, part.window, drawn, scale))
 
-    show.graph(scene.dot, "lattice", f"The lattice of {parts[part]}, which the player below describes")
+    show.graph(dot, "lattice", f"The lattice of {parts[part]}, which the player below describes")
     with st.container(horizontal=True, key="lattice-panels"):
         with st.container(key="viterbi-panel"):
             _play(scene.film)
         with _after_the_answer("paths"):
             _path_list(scene, scale, part, list(parts))
-    if scene.left_out:
-        show.note(
-            f"{scene.left_out:,} unlikely pieces are left out of the picture. Every number counts them."
-        )
+    source.offer_every_piece(len(scene.shown) - len(drawn))
     if any(lattice.edges[index].id is None for index in scene.shown):
         show.note(
             "A dashed box is a character with no piece. It scores 10 below the least likely piece, in logs, "
@@ -82,19 +85,21 @@ def view(model: Model) -> None:
 
 def _scene(lattice: Lattice, window: range, scale: Scale) -> _Scene:
     nbest = lattice.nbest(_LISTED_IF_LONG if len(lattice.symbols) > _LONG_WORD else _LISTED)
-    shown = edges_within(lattice, window)
     return _Scene(
-        viterbi_dot(lattice, window, scale),
+        lattice,
         viterbi_film(lattice, window, scale),
         nbest,
         paths.nbest_list(nbest, scale),
         paths.summary(lattice) + paths.nbest_heading(scale),
-        shown,
-        len(shown) - len(drawn_edges(lattice, window)),
+        edges_within(lattice, window),
     )
 
 
-def _after_the_answer(name: str) -> st.delta_generator.DeltaGenerator:
+def _ranks(scene: _Scene) -> dict[int, str]:
+    return {rank: str(rank) for rank in range(1, len(scene.nbest) + 1)}
+
+
+def _after_the_answer(name: str) -> DeltaGenerator:
     """Under Predict, unigram.css hides this until the film's last frame is revealed."""
     return st.container(key=f"{'solution' if state.predicting() else 'shown'}-{name}", gap=None)
 
@@ -113,8 +118,9 @@ def _path_list(scene: _Scene, scale: Scale, part: Part, parts: list[Part]) -> No
     show.html(scene.summary)
     with st.container(key="path-choice", gap=None):
         show.html(scene.listing)
-        ranks = {rank: str(rank) for rank in range(1, len(scene.nbest) + 1)}
-        rank = controls.switch("unigram.path", "Path to highlight", ranks, label_visibility="collapsed")
+        rank = controls.switch(
+            "unigram.path", "Path to highlight", _ranks(scene), label_visibility="collapsed"
+        )
     path = scene.nbest[rank - 1]
     show.html(paths.chosen_path(path, rank, scene.shown, scale))
     position = paths.parting(path, scene.nbest[0])
@@ -135,7 +141,7 @@ def _edit_controls(model: Model, lattice: Lattice, part: Part) -> tuple[str | No
     if state.is_set("unigram.piece") and state.choice("unigram.piece", by_piece, None) is None:
         _change_piece(next(iter(by_piece)))
     options = {piece: tokens.visible(piece) for piece in by_piece}
-    shared = {"label_visibility": source.labels(), "width": 170}
+    shared: dict[str, Any] = {"label_visibility": source.labels(), "width": 170}
     piece = controls.select("unigram.piece", "Edit a piece", options, store=_change_piece, **shared)
     edge, label = by_piece[piece], "Its probability"
     if not state.predicting():

@@ -56,7 +56,8 @@ def view(picked: Model) -> None:
         rows = [("Ours", "trained here", ours), ("SentencePiece's", "trained by the library", theirs)]
         show.html(splits.rows((name, how, splits.by_tokenizer(m.tokenizer, text)) for name, how, m in rows))
         show.note(
-            f"The library's scores are not quite log probabilities, and need not sum to 1. {tokenizer.note or ''}"
+            "The library's scores are not quite log probabilities, and need not sum to 1. "
+            f"{tokenizer.note or ''}"
         )
         with st.container(horizontal=True):
             values = {"unigram.model": theirs.reference, "unigram.table": "model"}

@@ -15,6 +15,7 @@ from explorer.ui import controls, layout, model_panel, show, state, work
 from explorer.ui.models import Model
 from explorer.views import tokens
 from explorer.views.lattice import WINDOW, windows
+from explorer.views.probabilities import counted
 
 LONGEST_TEXT = 10_000
 _LONGEST_TABLE = 20_000
@@ -122,8 +123,23 @@ def parts_of(model: Model, text: str) -> dict[Part, str]:
 def pick_part(parts: dict[Part, str]) -> Part:
     if len(parts) == 1:
         return next(iter(parts))
-    options = dict(enumerate(parts.values()))
-    return list(parts)[controls.select("unigram.window", "Showing", options, label_visibility=labels())]
+    options, listed = dict(enumerate(parts.values())), list(parts)
+    longest = max(options, key=lambda index: len(listed[index].word))
+    return listed[controls.select("unigram.window", "Showing", options, longest, label_visibility=labels())]
+
+
+def drawing_every_piece() -> bool:
+    return state.flag("unigram.every_piece")
+
+
+def offer_every_piece(left_out: int) -> None:
+    if left_out or drawing_every_piece():
+        with show.settings("every-piece", horizontal=True, vertical_alignment="center"):
+            controls.toggle("unigram.every_piece", "Draw more pieces")
+            if left_out:
+                show.note(
+                    f"The picture leaves out {counted(left_out, 'unlikely piece')}. The numbers do not."
+                )
 
 
 def word_lattice(model: Model, word: str) -> Lattice:

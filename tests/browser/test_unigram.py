@@ -1,0 +1,131 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from explorer.engine import Corpus, UnigramTokenizer, train
+from explorer.engine.text.tables import parse_probabilities
+from explorer.samples import probability_table, sample_corpus
+from tests.support.browser import go, settle
+
+NEWEST = {"unigram.table": "newest"}
+HOSTILE = ["<img/src=x/onerror=alert(1)>", "![](x)", '"];', "a\\", "=1+1", "<b>"]
+VIEWS = [("unigram", view) for view in ("lattice", "training", "estep", "reference")]
+VIEWS += [("sampling", view) for view in ("histogram", "spread", "epochs", "dropout")]
+
+
+def marked(page, colour):
+    """The pieces whose lines in the graph have one of the page's colours."""
+    page.wait_for_selector(".lat-piece")
+    return page.evaluate(
+        """colour => [...document.querySelectorAll('.lat-piece')].filter(piece => {
+          const style = getComputedStyle(piece);
+          return style.getPropertyValue('--ink') === style.getPropertyValue(colour);
+        }).map(piece => piece.querySelector('text').textContent).sort()""",
+        colour,
+    )
+
+
+def test_viterbi_steps_without_moving_the_graph(visit):
+    page = visit("unigram", NEWEST)
+    assert marked(page, "--highlight") == ["est", "new"]
+    box, filled = page.locator(".lat").bounding_box(), page.locator(".lat-cell text:first-of-type:visible")
+    page.keyboard.press("Home")
+    assert (marked(page, "--highlight"), filled.count()) == ([], 1)
+    for _ in range(3):
+        page.keyboard.press("ArrowRight")
+    settle(page, 500)
+    assert (marked(page, "--highlight"), marked(page, "--accent")) == (["new"], ["w"])
+    assert filled.all_text_contents() == ["1", "0.05", "0.1", "0.3"]
+    assert page.locator(".lat").bounding_box() == pytest.approx(box, abs=4)
+
+
+def test_choosing_a_path_marks_it_and_an_edit_flips_the_best(visit):
+    page = visit("unigram", NEWEST)
+    row = page.locator(".path-list [role=listitem]").nth(2).bounding_box()
+    page.mouse.click(row["x"] + 100, row["y"] + row["height"] / 2)
+    expect(page.get_by_text("Path 3: 0.3 × 0.08 × 0.15 = 0.0036")).to_be_visible()
+    assert marked(page, "--accent") == ["e", "new", "st"]
+    page.get_by_label("Its probability (flips at 0.06)").fill("0.07")
+    expect(page.locator(".stage .headline .tok")).to_have_text(["newest"])
+
+
+def test_a_typed_table_is_used_as_given_and_a_bad_one_can_be_corrected(visit):
+    page = visit("unigram", {"unigram.table": "typed", "unigram.typed": "a 7", "unigram.text": "ab"})
+    expect(page.locator(".notice.error")).to_contain_text("Line 1")
+    page.get_by_label("A piece and its probability on each line", exact=True).fill("a 0.9\nb 0.9\nab 0.5")
+    page.keyboard.press("Control+Enter")
+    expect(page.get_by_text("sum to 2.3")).to_be_visible()
+    expect(page.locator(".stage .headline .tok")).to_have_text(["a", "b"])
+
+
+def test_predict_hides_the_best_path_until_the_last_reveal(visit):
+    page = visit("unigram", NEWEST | {"predict": True})
+    listing = page.locator(".path-list [role=listitem]").first
+    expect(page.locator(".player")).to_have_attribute("data-step", "0")
+    for key in "ArrowRight", "ArrowRight", "End":
+        page.keyboard.press(key)
+        expect(listing).to_be_hidden()
+    assert marked(page, "--highlight") == []
+    page.keyboard.press("ArrowRight")
+    expect(listing).to_be_visible()
+    assert marked(page, "--highlight") == ["est", "new"]
+
+
+def test_training_ends_with_the_tokenizer_and_tells_a_story(visit):
+    run = train(sample_corpus("hug"), "unigram", 10)
+    page = visit("unigram", {"corpus": "hug", "vocab_size": 10, "unigram.view": "training"})
+    page.keyboard.press("End")
+    expect(page.locator(".yours .tok")).to_have_text(run.tokenizer.tokenize("hugs"))
+    page.get_by_label("Piece", exact=True).fill("ugs")
+    lived = sum("ugs" in run.spell(record.seeds) for record in run.rounds)
+    expect(page.get_by_text(f"occurs 5 times and was pruned in round {lived}")).to_be_visible()
+    page.get_by_text("as a table").click()
+    expect(page.locator("[data-testid=stDataFrame]")).to_be_visible()
+
+
+def test_a_finished_model_says_that_it_has_no_history(visit):
+    page = visit("unigram", {"unigram.view": "training", "unigram.model": "sample:sentencepiece-unigram"})
+    expect(page.locator(".notice")).to_contain_text("no record of its training")
+
+
+def test_the_library_agrees_and_its_model_can_be_sampled(visit):
+    page = visit("unigram", {"unigram.view": "reference"})
+    expect(page.locator(".agreement")).to_have_text([re.compile("same|tie")] * 6)
+    page.get_by_role("button", name="Sample from it").click()
+    expect(page.get_by_text("1,000 draws found")).to_be_visible()
+    expect(page.locator(".st-key-setting-subtitle")).to_contain_text("trained by SentencePiece")
+
+
+def test_the_histogram_holds_the_engines_draws_for_the_shared_table(visit):
+    page = visit("unigram", NEWEST | {"sampling.seed": 7, "sampling.alpha": 1.0})
+    go(page, "Sampling")
+    lattice = UnigramTokenizer.from_probabilities(parse_probabilities(probability_table("newest"))).lattice(
+        "newest"
+    )
+    drawn = lattice.sample(1_000, seed=7)
+    page.wait_for_selector(".js-plotly-plot .bars")
+    bars = page.evaluate("document.querySelector('.js-plotly-plot').data[0].x")
+    assert bars[:3] == [drawn.count(path) / 1_000 for path in lattice.nbest(3)]
+
+
+@pytest.mark.parametrize(("name", "view"), VIEWS)
+def test_hostile_text_stays_text_and_a_long_word_does_not_hang(visit, name, view):
+    corpus = Corpus.from_counts(dict.fromkeys(HOSTILE, 3))
+    page = visit(name, {f"{name}.view": view, "corpus": "own", "unigram.text": " ".join(HOSTILE)}, corpus)
+    assert page.locator(".stMain img, .notice.error").count() == 0
+    if view in ("lattice", "estep"):
+        expect(page.locator(".lat-piece text", has_text="<img").first).to_be_visible()
+    page.get_by_label(re.compile("Word or sentence|Your text, to follow")).fill("error" * 2_000)
+    settle(page, 600)
+    assert page.locator(".notice.error").count() == 0
+    assert not re.search(r"[\d,]{30}|\bnan\b", page.locator(".stMain").inner_text())
+
+
+@pytest.mark.parametrize(("name", "view"), VIEWS)
+def test_a_projected_view_needs_no_scrolling(visit, name, view):
+    page = visit(name, {f"{name}.view": view, "projector": True})
+    for size in (1280, 720), (1024, 768):
+        page.set_viewport_size(dict(zip(("width", "height"), size, strict=True)))
+        settle(page)
+        assert page.locator(".stMain").evaluate("main => main.scrollHeight - main.clientHeight") <= 1

@@ -1,0 +1,115 @@
+import html
+import json
+import math
+import re
+import zlib
+
+import pytest
+
+from explorer.engine import Corpus, UnigramTokenizer, train
+from explorer.engine.text.tables import parse_probabilities
+from explorer.engine.unigram.draws import Sampler, tally
+from explorer.engine.unigram.history import History
+from explorer.samples import probability_table
+from explorer.views import estep, paths, pruning, rounds, sampling
+from explorer.views.lattice import WINDOW, drawn_edges, edges_within, lattice_dot, windows
+from explorer.views.probabilities import LOGS, PRODUCTS, count, probability
+from explorer.views.viterbi import viterbi_film
+
+HOSTILE = "<img/src=x/onerror=y>"
+
+
+def textbook(name, word):
+    return UnigramTokenizer.from_probabilities(parse_probabilities(probability_table(name))).lattice(word)
+
+
+def frames(film):
+    return json.loads(zlib.decompress(film.data))["frames"]
+
+
+def text(markup):
+    return " ".join(html.unescape(re.sub(r"<style>.*?</style>|<[^>]*>", " ", markup)).split())
+
+
+def test_numbers_outside_the_range_of_a_float_are_written_briefly():
+    assert [probability(math.log(p)) for p in (0.06, 4e-8, 9.999e-6)] == ["0.06", "4×10⁻⁸", "1×10⁻⁵"]
+    assert probability(-5_000 * math.log(10) + math.log(2.5)) == "2.5×10⁻⁵⁰⁰⁰"
+    assert [count(1_234), count(3 * 10**9_000)] == ["1,234", "3×10⁹⁰⁰⁰"]
+
+
+def test_the_viterbi_film_works_the_textbook_example():
+    steps = list(map(text, frames(viterbi_film(textbook("lower", "lower"), range(5), LOGS))))
+    assert len(steps) == 1 + 5 + 1 + 1
+    assert "lower 0 0.00 − 2.81 ✓ = −2.81 er 3 −2.30 − 2.12 = −4.42 r 4 −5.30 − 3.51 = −8.80" in steps[5]
+    assert "5 was reached from 0" in steps[6]
+
+
+def test_the_list_and_the_ending_give_the_textbook_products():
+    lattice = textbook("newest", "newest")
+    ending = text(frames(viterbi_film(lattice, range(6), PRODUCTS))[-1])
+    assert "0.3 × 0.2 = 0.06" in ending
+    assert "longest piece each time gives newest at 0.02" in ending
+    listed = text(paths.nbest_list(lattice.nbest(20), PRODUCTS))
+    assert listed.startswith("new est 0.06 70.1% newest 0.02 23.4% new e st 0.0036")
+    assert listed.endswith("n e w e s t 4×10⁻⁸ <0.01%")
+
+
+def test_a_tie_is_named():
+    assert "A tie" in frames(viterbi_film(textbook("hug", "pug"), range(3), PRODUCTS))[3]
+
+
+@pytest.mark.parametrize("size", [1, WINDOW, WINDOW + 1, 10_000])
+def test_windows_cover_a_word_once(size):
+    assert [symbol for window in windows(size) for symbol in window] == list(range(size))
+    assert max(map(len, windows(size))) <= WINDOW
+
+
+def test_a_crowded_lattice_keeps_its_characters_and_the_paths_that_are_marked():
+    lattice = UnigramTokenizer.from_probabilities({"a" * n: 0.1 for n in range(1, 9)}).lattice("a" * 12)
+    chosen, window = lattice.nbest(20)[-1].path, range(12)
+    drawn = set(drawn_edges(lattice, window, chosen))
+    characters = {index for index, edge in enumerate(lattice.edges) if edge.piece == "a"}
+    assert {*chosen, *lattice.best().path, *characters} <= drawn < set(edges_within(lattice, window))
+    assert drawn_edges(lattice, window, every=True) == edges_within(lattice, window)
+
+
+def test_the_graph_marks_the_best_path_and_shows_what_an_unknown_becomes(prose):
+    assert re.findall(
+        r'label=(\w+) class="lat-piece[^"]* best"', lattice_dot(textbook("newest", "newest"))
+    ) == [
+        "new",
+        "est",
+    ]
+    assert '"<unk>"' in lattice_dot(textbook("hug", "mug"))
+    assert '"E5 9B BE"' in lattice_dot(train(prose, "unigram").tokenizer.lattice("图"))
+
+
+def test_a_word_of_ten_thousand_characters_makes_small_views():
+    lattice = textbook("lower", "lower" * 2_000)
+    window = windows(10_000)[400]
+    views = [lattice_dot(lattice, window), paths.summary(lattice), estep.shares_table(lattice)]
+    views += frames(viterbi_film(lattice, window, PRODUCTS))
+    assert max(map(len, views)) < 30_000
+    assert not any(re.search(r"[\d,]{20}|\b(nan|inf)\b", text(view)) for view in views)
+
+
+def test_the_histogram_plots_the_tally():
+    lattice = textbook("newest", "newest")
+    counts = tally(Sampler(lattice), 200, 0, 3)
+    figure = sampling.histogram(
+        [sampling.Group("", "red", lattice.tokenizer.vocabulary, counts)], 300
+    ).to_dict()
+    assert list(figure["layout"]["yaxis"]["ticktext"]) == ["new · est", "newest", "new · e · st", "11 others"]
+    assert list(figure["data"][0]["x"]) == [times / 200 for times in counts.drawn]
+    assert list(figure["data"][1]["x"]) == counts.exact
+
+
+@pytest.mark.parametrize("options", [{}, {"vocab_size": 10_000}, {"max_piece_length": 1}, {"token_cost": 5}])
+def test_every_round_and_story_can_be_told_and_keeps_text_as_text(options):
+    history = History(train(Corpus.from_counts({HOSTILE: 3, "<b>": 2}), "unigram", **options))
+    film = frames(rounds.rounds_film(history, rounds.scenes(history), HOSTILE))
+    assert len(film) == len(history.rounds) + 1
+    assert " ".join(history.run.tokenizer.tokenize(HOSTILE)[:18]) in text(film[-1])
+    stories = [pruning.life_story(history, piece) for piece in [*history.pieces[::9], HOSTILE]]
+    assert not any("<img" in view for view in film + stories)
+    assert pruning.last_to_go(history, HOSTILE) in history.pieces
