@@ -64,9 +64,9 @@ def entry_name(entry: Entry) -> str:
     return named(entry.label, f"{entry.tokenizer.vocab_size:,} ids{_ORIGINS[entry.origin]}")
 
 
-def entry_heading(entry: Entry, classes: str = "number") -> str:
-    remark = small(_ORIGINS["seen"].strip(" ·")) if entry.origin == "seen" else ""
-    return f"<th scope='col' class='{classes}'><bdi>{escape(entry.label)}</bdi>{remark}</th>"
+def entry_heading(entry: Entry, *, lossy: bool = False) -> str:
+    remark = _ORIGINS["seen"].strip(" ·") if entry.origin == "seen" else "changes the text" * lossy
+    return f"<th scope='col' class='number'><bdi>{escape(entry.label)}</bdi>{small(remark)}</th>"
 
 
 def entry_row(entry: Entry, cells: Iterable[str]) -> str:
@@ -75,13 +75,14 @@ def entry_row(entry: Entry, cells: Iterable[str]) -> str:
 
 def number(text: str, remark: str = "", *, best: bool = False, bar: float | None = None) -> str:
     """`bar` is the share of the cell to fill."""
+    text = escape(text)
     shown = f"<b><span class='star' role='img' aria-label='best'>★</span> {text}</b>" if best else text
     fill = "" if bar is None else f" filled' style='--fill:{min(max(bar, 0), 1):.1%}"
     return f"<td class='number{fill}'>{shown}{small(remark)}</td>"
 
 
 def small(text: str) -> str:
-    return f"<small>{escape(text)}</small>" if text else ""
+    return f" <small>{escape(text)}</small>" if text else ""
 
 
 def note(text: str) -> str:
@@ -92,7 +93,7 @@ def percent(share: float) -> str:
     """Never rounds a loss down to none, or nearly all up to all."""
     if share in (0, 1):
         return f"{share:.0%}"
-    return "under 0.1%" if share < 0.001 else f"{min(share, 0.999):.1%}"
+    return "<0.1%" if share < 0.001 else f"{min(share, 0.999):.1%}"
 
 
 def change(ratio: float) -> str:

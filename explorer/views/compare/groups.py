@@ -58,7 +58,10 @@ def group_table(
         for index in shown
     )
     rows.append(f"<tr class='total'>{cells.named('All the test text', 'tokens')}{''.join(totals)}</tr>")
-    headings = [cells.heading("Group", ""), *(cells.entry_heading(entries[index]) for index in shown)]
+    headings = [
+        cells.heading("Group", ""),
+        *(cells.entry_heading(entries[index], lossy=scores[index].total("changed") > 0) for index in shown),
+    ]
     return cells.table("Cost for each group", headings, rows, "even dense")
 
 

@@ -30,7 +30,7 @@ def size_chart(
         if not curve.costs:
             continue
         remark = " (trained on this text)" if entry.origin == "seen" else "" if curve.exact else " ≈"
-        remark += " (changes the text)" * (not curve.lossless)
+        remark += ", lossy" * (not curve.lossless)
         marker = cells.marker(index) | ({} if index in curves else {"size": 13})
         traces.append(
             {
@@ -54,7 +54,7 @@ def size_chart(
         height=340,
         showlegend=True,
         xaxis=charts.axis("Vocabulary size (log scale)", type="log", tickvals=ticks, tickformat=","),
-        yaxis=charts.axis("Tokens that the test text costs", rangemode="tozero"),
+        yaxis=charts.axis("Tokens of cost (log scale)", type="log", tickformat=","),
         shapes=[guide | {"line": {"color": charts.GREY, "width": 1, "dash": "dot"}}],
     )
 
@@ -84,7 +84,9 @@ def size_table(entries: Sequence[Entry], curves: Mapping[int, Curve], width: int
         rows.append(
             f"<tr class='{'chosen' * (size == anchor)}'>{cells.named(f'{size:,}')}{parameters}{drawn}</tr>"
         )
-    headings += [cells.entry_heading(entries[index]) for index in curves]
+    headings += [
+        cells.entry_heading(entries[index], lossy=not curve.lossless) for index, curve in curves.items()
+    ]
     return cells.table("Tokens at each vocabulary size", headings, rows) + cells.note(
         f"Attention cost is the token count squared, relative to {entries[holder].label} at {anchor:,}. "
         "★: the cheapest that gives the text back exactly, if any does. "

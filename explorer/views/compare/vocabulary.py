@@ -79,7 +79,7 @@ def boundary_table(entries: Sequence[Entry], found: Sequence[Boundaries], morphe
     headings = [cells.heading("Tokenizer", ""), *map(cells.heading, ["Precision", "Recall", "F1"])]
     skipped = f" Rows left out, since their morphemes do not spell the word: {morphemes.skipped:,}."
     return cells.table("Morpheme boundaries", headings, rows, "even") + cells.note(
-        f"{len(morphemes.words):,} words from {morphemes.name}.{skipped * bool(morphemes.skipped)} "
+        f"Words from {morphemes.name}: {len(morphemes.words):,}.{skipped * bool(morphemes.skipped)} "
         "Precision is the share of a tokenizer's cuts that fall between morphemes, and recall the share "
         "of such places that it cuts. F1 is their harmonic mean."
     )

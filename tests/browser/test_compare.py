@@ -1,0 +1,99 @@
+import re
+
+from explorer.engine import train
+from explorer.engine.metrics.holdout import hold_out
+from explorer.samples import sample_corpus
+from explorer.views import tokens
+from tests.support.browser import go, settle, upload
+
+HOSTILE = "<img src=x onerror=alert(1)> ![](x) =1+1"
+
+
+def row(page, name):
+    return page.locator("table.compared tbody tr", has=page.locator(f"th bdi:text-is('{name}')"))
+
+
+def switch(page, view):
+    page.locator(".st-key-title button", has_text=view).click()
+    settle(page)
+
+
+def test_it_opens_on_four_tokenizers_and_explains_the_token_that_is_clicked(visit, prose):
+    text = "The unhappiest runner"
+    page = visit("compare", {"sentence": text, "vocab_size": 700})
+    names = page.locator("table.aligned").first.locator("th bdi").all_inner_texts()
+    assert names == [
+        "Text",
+        "BPE",
+        "WordPiece (ratio)",
+        "WordPiece (likelihood)",
+        "Unigram",
+        "Characters",
+        "Words",
+    ]
+    tokenizer = train(hold_out(prose).training, "unigram", 700).tokenizer
+    expected = [tokens.label(tokenizer.vocabulary, id) for id in tokenizer.encode(text)]
+    assert row(page, "Unigram").locator(".tok").all_inner_texts() == expected
+
+    row(page, "Unigram").locator(".tok").nth(2).click()
+    page.wait_for_selector(".ask-3-0-2.lit")
+    settle(page)
+    assert page.locator(".why h2 .tok").inner_text() == expected[2]
+    assert not page.get_by_role("button", name="Step through it").is_visible()
+
+
+def test_scores_come_from_held_out_text_and_flag_a_sample_that_saw_it(visit, prose):
+    picked = ["variant:bpe::gpt2:600", "sample:bpe", "variant:bpe::gpt2:5", "variant:x::y:1", 7]
+    page = visit("compare", {"compare.view": "scores", "compare.models": picked})
+    split = hold_out(prose)
+    tokenizer = train(split.training, "bpe", 600, preset="gpt2").tokenizer
+    emitted = sum(len(tokenizer.encode(passage)) for passage in split.groups[0].passages)
+    assert (
+        row(page, "BPE, gpt2, 600").locator("td").first.inner_text().startswith(f"{split.size / emitted:.2f}")
+    )
+    assert "trained on this test text" in row(page, "Sample: BPE").first.inner_text()
+    assert "BPE, gpt2, 5 is left out" in page.locator(".notice.error").inner_text()
+
+
+def test_a_tiny_corpus_says_so_and_one_click_brings_the_languages(visit):
+    page = visit("compare", {"corpus": "low", "compare.view": "scores"})
+    assert "too small to split" in page.locator(".notice").inner_text()
+    for view in "Size", "Probes", "Vocabulary", "Languages":
+        switch(page, view)
+    page.get_by_role("button", name="Use the sample in 13 languages").click()
+    row(page, "thai.txt").wait_for()
+    settle(page)
+    assert row(page, "english.txt").inner_text().count("× 1.00") == 4
+    page.get_by_role("slider", name="Temperature").press("End")
+    page.get_by_text(re.compile("pays|gains")).first.wait_for()
+    assert page.locator("table.compared tbody tr").count() == len(sample_corpus("languages").documents) + 1
+
+
+def test_a_test_file_outlives_a_page_switch_and_its_name_stays_text(visit):
+    page = visit("compare", {"compare.view": "languages", "sentence": HOSTILE})
+    page.locator("summary", has_text="Test text").click()
+    files = [(f"{HOSTILE}.txt", f"{HOSTILE} and more\n".encode()), ("second.txt", b"Some other words.\n")]
+    payloads = [{"name": name, "mimeType": "text/plain", "buffer": data} for name, data in files]
+    page.locator("[class*=st-key-compare-uploads-test] input[type=file]").set_input_files(payloads)
+    row(page, "second.txt").wait_for()
+    go(page, "Start")
+    go(page, "Compare")
+    assert page.locator("table.compared th bdi", has_text=HOSTILE).count() == 1
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Report (HTML)").click()
+    report = download.value.path().read_text(encoding="utf-8")
+    assert "from your test files" in report
+    assert not re.search(r"<img|url\(|@import", report)
+    switch(page, "Text")
+    assert not page.locator(".stMain img[src=x]").count()
+
+
+def test_a_morpheme_list_is_scored_and_a_wrong_file_loses_nothing(visit):
+    page = visit("compare", {"compare.view": "vocabulary"})
+    upload(page, ("words.txt", b"walked walking walks talked talking talks " * 9))
+    for data, awaited in (b"walked\twalk ed\n", "Words from list.tsv: 1."), (b"Not a list.\n", "No row of"):
+        file = {"name": "list.tsv", "mimeType": "text/plain", "buffer": data}
+        page.locator(".stMain input[type=file]").set_input_files(file)
+        page.get_by_text(awaited).wait_for()
+        settle(page)
+        assert row(page, "Characters").locator("td").all_inner_texts()[0].split() == ["20.0%", "1", "of", "5"]

@@ -1,0 +1,159 @@
+import csv
+import io
+import re
+from dataclasses import replace
+from html import unescape
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from explorer.engine import Corpus, Settings, WordPieceTokenizer, load
+from explorer.engine.metrics import morphemes, sizes
+from explorer.engine.metrics.baselines import character_tokenizer, word_tokenizer
+from explorer.engine.metrics.holdout import hold_out
+from explorer.engine.metrics.intervals import Bootstrap, Estimate
+from explorer.engine.metrics.ranking import Entry, Ranking, rank
+from explorer.engine.metrics.scorecard import score
+from explorer.engine.text.document import Document
+from explorer.engine.training import train_with
+from explorer.samples import FOLDER, sample_corpus
+from explorer.views.compare import aligned, cells, scorecard
+from explorer.views.compare.groups import Weighting
+from explorer.views.compare.report import Findings, report_csv, report_html
+
+HOSTILE = "=1+1<img src=x onerror=alert(1)>"
+
+
+def findings_on(corpus, label="BPE"):
+    split = hold_out(corpus)
+    bootstrap, entries = Bootstrap(split), []
+    for name, chosen in (label, Settings("bpe", 2_000)), ("WordPiece", Settings("wordpiece", 2_000)):
+        run = train_with(split.training, chosen)
+        entries.append(Entry(name, run.tokenizer, "trained", run.settings))
+    scores = [score(entry.tokenizer, split, bootstrap) for entry in entries]
+    curves = {0: sizes.size_curve(split, entries[0].settings, [1_500, 2_000])}
+    listed = morphemes.MorphemeList(label, {"doors": ["door", "s"]}, 0)
+    boundaries = [morphemes.boundary_scores(entry.tokenizer, listed) for entry in entries]
+    weighting = Weighting(2.0, {0: scores[1]})
+    return Findings(
+        label, split, bootstrap, entries, scores, label, curves, 2_000, 8, weighting, 0, listed, boundaries
+    )
+
+
+def csv_rows(found):
+    return list(csv.DictReader(io.StringIO(report_csv(found).decode("utf-8-sig"))))
+
+
+@pytest.fixture(scope="module")
+def hostile():
+    first, *others = sample_corpus("languages").documents
+    return findings_on(Corpus([Document(HOSTILE, first.data), *others]), HOSTILE)
+
+
+@pytest.fixture(scope="module")
+def entries(prose):
+    presets = [
+        Settings("bpe", preset="gpt2"),
+        Settings("bpe", preset="textbook"),
+        Settings("unigram", byte_fallback=False, normalization="NFKC"),
+        Settings("wordpiece", lowercase=True, strip_accents=True),
+    ]
+    made = [train_with(prose, each).tokenizer for each in presets]
+    made += [
+        load(FOLDER / "models/sentencepiece-unigram.model"),
+        character_tokenizer(prose),
+        word_tokenizer(prose, 99),
+    ]
+    return [Entry("", tokenizer, "trained") for tokenizer in made]
+
+
+@settings(max_examples=60)
+@given(st.text("the ÉéΣİﬁ\u0301\u200b\u3000\n\t🙂门,<&▁", min_size=1, max_size=40), st.integers(5, 90))
+def test_side_by_side_shows_every_token_once_in_rows_of_equal_width(entries, text, width):
+    shown = [[] for _ in entries]
+    for table in aligned.side_by_side(entries, text, None, width).split("<table")[1:]:
+        rows = table.split("<tr")[1:]
+        spans = [[int(n or 1) for n in re.findall(r"<td(?: colspan='(-?\d+)')?", row)] for row in rows]
+        assert len({sum(row) for row in spans}) == 1
+        assert all(span > 0 for row in spans for span in row)
+        for ids, row in zip(shown, rows[1:], strict=True):
+            ids += map(int, re.findall(r'title="id (\d+)"', row))
+    assert shown == [entry.tokenizer.encode(text) for entry in entries]
+
+
+def test_only_the_disputed_word_is_marked():
+    pieces = [["low", "##er"], ["low", "lower"]]
+    pair = [Entry("", WordPieceTokenizer.from_pieces(each), "trained") for each in pieces]
+    marked = re.findall(r"class='source differs'>(.*?)<", aligned.side_by_side(pair, "low lower low"))
+    assert "".join(marked) == "␣lower"
+
+
+def test_the_report_keeps_text_as_text_and_needs_nothing_else(hostile):
+    page = report_html(hostile, "")
+    assert not re.search(r"<(img|script|link|iframe)", page)
+    assert HOSTILE in unescape(page)
+    assert page.count(scorecard.CAVEAT) == 1
+    assert len(re.findall("<h2>", page)) == 9
+
+
+def test_the_csv_holds_the_engine_s_figures_and_no_formula(hostile):
+    rows = csv_rows(hostile)
+    assert not any(cell.startswith("=") for row in rows for cell in row.values())
+    figures = {
+        (row["section"], row["of"], row["measure"]): row for row in rows if HOSTILE in row["tokenizer"]
+    }
+    headline = figures["scorecard", "", "bytes_per_token"]
+    assert (
+        tuple(float(headline[c]) for c in ("value", "low", "high"))
+        == hostile.scores[0].metrics["bytes_per_token"]
+    )
+    assert int(figures["size", "2000", "cost"]["value"]) == hostile.scores[0].total("cost")
+    assert ("groups", "english.txt", "tokens_per_word") in figures
+    assert ("groups", "chinese.txt", "tokens_per_word") not in figures
+
+
+def test_scores_on_training_text_say_so_everywhere_and_name_no_winner():
+    found = findings_on(sample_corpus("low"))
+    page = report_html(found, "")
+    assert "too small to split" in page
+    assert "★" not in page.partition("<dl")[0]
+    assert "headline" not in page
+    assert {row["note"] for row in csv_rows(found)} == {"measured on the training text"}
+
+
+@pytest.mark.parametrize(
+    ("gap", "words"),
+    [
+        (Estimate(1.02, 1.01, 1.03), "costs 2.0% more"),
+        (Estimate(1.02, 0.99, 1.05), "too close"),
+        (Estimate(1.02), "too close"),
+    ],
+)
+def test_the_verdict_names_a_winner_only_beyond_the_interval(hostile, gap, words):
+    ranking = Ranking([0, 1], [], [Estimate(1), gap])
+    assert words in scorecard.verdict(hostile.split, hostile.entries, hostile.scores, ranking)
+
+
+def test_the_verdict_says_when_a_cheaper_tokenizer_changes_the_text(hostile):
+    ranking = rank(hostile.entries, hostile.scores, hostile.bootstrap)
+    cheaper = ranking._replace(relative=[Estimate(1), Estimate(0.9)])
+    assert "WordPiece costs 10.0% less" in scorecard.verdict(
+        hostile.split, hostile.entries, hostile.scores, cheaper
+    )
+
+
+def test_a_tokenizer_that_saw_the_test_text_is_marked(hostile):
+    seen = replace(hostile, entries=[hostile.entries[0]._replace(origin="seen"), hostile.entries[1]])
+    assert "trained on this test text" in report_html(seen, "")
+    assert "trained on the test text" in {row["note"] for row in csv_rows(seen)}
+
+
+def test_a_small_loss_is_never_shown_as_none():
+    assert [cells.percent(share) for share in (0, 1e-9, 0.5, 0.99999, 1)] == [
+        "0%",
+        "<0.1%",
+        "50.0%",
+        "99.9%",
+        "100%",
+    ]
