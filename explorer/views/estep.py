@@ -5,6 +5,9 @@ from collections.abc import Mapping
 from html import escape
 from typing import NamedTuple
 
+import numpy as np
+
+from explorer.engine.unigram.exact_loss import exact_losses, is_small
 from explorer.engine.unigram.lattice import Lattice
 from explorer.views import paths
 from explorer.views.probabilities import PRODUCTS, amount, count, percent, probability
@@ -42,7 +45,12 @@ def shares_table(lattice: Lattice) -> str:
 
 
 def counts_table(lattice: Lattice, occurrences: int = 1, updates: Mapping[str, Update] | None = None) -> str:
-    """With `updates`, the table goes on from this word to the corpus and the M-step."""
+    """With `updates`, the table goes on from this word to the corpus and the M-step.
+
+    Without them it gives the log-likelihood that this word would lose if the piece were pruned.
+    """
+    alone = not updates and is_small(lattice.words)
+    lost = exact_losses(lattice.tokenizer, lattice.words, np.ones(len(lattice.words))) if alone else None
     expected = lattice.expected_counts()
     first = {edge.id: index for index, edge in reversed(list(enumerate(lattice.edges)))}
     rows = []
@@ -55,6 +63,8 @@ def counts_table(lattice: Lattice, occurrences: int = 1, updates: Mapping[str, U
             cells.append(f"{probability(edge.score)} → <b>{probability(update.new_score)}</b>")
         else:
             cells.append(probability(edge.score))
+        if lost is not None:
+            cells.append(amount(lost[id]) if edge.end - edge.start > 1 else "protected")
         figures = "".join(f"<td class='number'>{cell}</td>" for cell in cells)
         rows.append(f"<tr><td>{paths.edge_chip(lattice, first[id])}</td>{figures}</tr>")
     if len(expected) > _MOST_PIECES:
@@ -64,6 +74,7 @@ def counts_table(lattice: Lattice, occurrences: int = 1, updates: Mapping[str, U
         *([f"× {occurrences:,}", "In all words", "Pseudo-count"] if updates else []),
         "Probability",
     ]
+    names += ["Log-likelihood lost without it"] * alone
     heading = "".join(f"<th class='number'>{name}</th>" for name in names)
     return (
         "<section><h2>2. A piece's expected count: the shares of the paths that use it, added up</h2>"

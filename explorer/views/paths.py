@@ -69,7 +69,7 @@ def nbest_list(paths: Sequence[Segmentation], scale: Scale) -> str:
     total = paths[0].lattice.log_total()
     rows = (
         f"<div role='listitem'>{telling_chips(path, paths[0])}"
-        f"<span class='number'>{scale.write(path.log_prob)}</span>"
+        f"<span class='number'>{scale.write(path.log_prob, 3)}</span>"
         f"<span class='number'>{escape(percent(math.exp(path.log_prob - total)))}</span></div>"
         for path in paths
     )

@@ -53,8 +53,8 @@ class Scale(NamedTuple):
     def operator(self) -> str:
         return "+" if self.logs else "×"
 
-    def write(self, log_prob: float) -> str:
-        return signed(log_prob) if self.logs else probability(log_prob)
+    def write(self, log_prob: float, places: int = 2) -> str:
+        return signed(log_prob, places) if self.logs else probability(log_prob)
 
     def working(self, scores: Sequence[float]) -> str:
         """Such as 0.3 × 0.2 = 0.06."""

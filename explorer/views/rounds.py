@@ -123,10 +123,11 @@ def _round(history: History, round: int) -> Scene:
             -1, f"<tr class='gap'><td colspan='8'>{size - 1 - ranks.stop:,} more, then the last:</td></tr>"
         )
     rows.insert(len(kept), line)
+    # Losses next to the cut are too close to guess between, so the question sets the last against the first.
+    contenders = history.standings(round, sorted({*range(history.characters, cut)[:_EACH_SIDE], size - 1}))
     guess = (
-        f"<p class='question guess'>Which {len(standings) - len(kept)} of these would the corpus "
-        "miss least?<br>"
-        f"<span class='large'>{chips(history, sorted(standing.piece for standing in standings))}</span></p>"
+        "<p class='question guess'>Which of these would the corpus miss least?<br>"
+        f"<span class='large'>{chips(history, sorted(standing.piece for standing in contenders))}</span></p>"
     )
     resplits = history.resplits_of_round(round)[:_MOST_RESPLITS]
     side = "<h2>Words that lost a piece</h2>" + (
@@ -145,6 +146,11 @@ def _last_round(history: History) -> Scene:
     if dearest:
         main = "<h2>The pieces that the corpus would miss most</h2>"
         main += _table(history, [_row(history, standing) for standing in dearest])
+    main += (
+        f"<p class='note'>With {counted(history.run.corpus.first_symbol, 'reserved token')} "
+        "(unknown, special or "
+        f"byte), the vocabulary size is {history.run.tokenizer.vocab_size:,}.</p>"
+    )
     headline = f"Round {round + 1}: a last fit, and {counted(size, 'piece')} stay"
     return Scene(_head(history, round + 1, headline), main, _protected(history))
 

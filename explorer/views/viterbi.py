@@ -12,6 +12,7 @@ from explorer.views.probabilities import Scale, percent
 
 _MOST_CANDIDATES = 5
 _REVEALED = "body:not([data-concealed])"
+_FADED = "--fade:0.4"
 _LIT = "--ink:var(--highlight);--ring:var(--highlight);--fade:1;--least:3.5px"
 
 
@@ -56,7 +57,7 @@ class _Story:
             notes.append("A tie: the longest last piece wins." if exact else "A tie, but for rounding.")
         style = [
             self._unfilled(position),
-            restyle(edge_classes(self.shown), "--fade:0.25"),
+            restyle(edge_classes(self.shown), _FADED),
             restyle(edge_classes(self._backpointers(position - 1)), "--fade:1"),
             restyle(edge_classes(arriving), "--ink:var(--accent);--fade:1;--least:2px;--dash:5 3"),
             restyle([f"p{position}"], "--ring:var(--highlight)"),
@@ -77,7 +78,7 @@ class _Story:
         edge = self.edges[followed[-1]]
         stops = {f"p{end}" for index in followed for end in self.edges[index][:2]}
         style = [
-            restyle(edge_classes(self.shown), "--fade:0.25"),
+            restyle(edge_classes(self.shown), _FADED),
             restyle(edge_classes(self._backpointers(self.window.stop)), "--fade:1"),
             restyle([*edge_classes(followed), *sorted(stops)], _LIT),
         ]
@@ -103,6 +104,8 @@ class _Story:
             restyle(["lat-cell"], "--filled:hidden", "body[data-concealed]"),
         ]
         share = percent(math.exp(self.best.log_prob - self.lattice.log_total()))
+        _, *second = self.lattice.nbest(2)
+        is_tie = any(math.isclose(path.log_prob, self.best.log_prob, rel_tol=1e-12) for path in second)
         longest = "Taking the longest piece each time finds the same path."
         if greedy.path != self.best.path:
             longest = (
@@ -114,7 +117,8 @@ class _Story:
             "Best path<span class='question'>: which is it?</span> "
             f"<span class='answer'>{paths.path_chips(self.best, self.window)}</span>",
             f"<div class='answer solved'><p><span class='line-key'></span>{self.scale.name.capitalize()} "
-            f"{paths.working(self.best, self.scale)}, which is {escape(share)} of all paths' probability.</p>"
+            f"{paths.working(self.best, self.scale)}, which is {escape(share)} of all paths' probability."
+            f"{' Another path ties with it.' * is_tie}</p>"
             f"<p>{longest}</p><p class='note'>A line is as heavy as the chance that a path takes it. "
             "Press play to watch Viterbi find this one.</p></div>",
         )

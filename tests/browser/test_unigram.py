@@ -10,8 +10,10 @@ from tests.support.browser import go, settle
 
 NEWEST = {"unigram.table": "newest"}
 HOSTILE = ["<img/src=x/onerror=alert(1)>", "![](x)", '"];', "a\\", "=1+1", "<b>"]
-VIEWS = [("unigram", view) for view in ("lattice", "training", "estep", "reference")]
-VIEWS += [("sampling", view) for view in ("histogram", "spread", "epochs", "dropout")]
+VIEWS = {
+    "unigram": ["Lattice", "Training", "E-step", "SentencePiece"],
+    "sampling": ["Histogram", "Spread", "Epochs", "BPE-dropout"],
+}
 
 
 def marked(page, colour):
@@ -109,23 +111,31 @@ def test_the_histogram_holds_the_engines_draws_for_the_shared_table(visit):
     assert bars[:3] == [drawn.count(path) / 1_000 for path in lattice.nbest(3)]
 
 
-@pytest.mark.parametrize(("name", "view"), VIEWS)
-def test_hostile_text_stays_text_and_a_long_word_does_not_hang(visit, name, view):
-    corpus = Corpus.from_counts(dict.fromkeys(HOSTILE, 3))
-    page = visit(name, {f"{name}.view": view, "corpus": "own", "unigram.text": " ".join(HOSTILE)}, corpus)
-    assert page.locator(".stMain img, .notice.error").count() == 0
-    if view in ("lattice", "estep"):
-        expect(page.locator(".lat-piece text", has_text="<img").first).to_be_visible()
-    page.get_by_label(re.compile("Word or sentence|Your text, to follow")).fill("error" * 2_000)
-    settle(page, 600)
-    assert page.locator(".notice.error").count() == 0
-    assert not re.search(r"[\d,]{30}|\bnan\b", page.locator(".stMain").inner_text())
-
-
-@pytest.mark.parametrize(("name", "view"), VIEWS)
-def test_a_projected_view_needs_no_scrolling(visit, name, view):
-    page = visit(name, {f"{name}.view": view, "projector": True})
-    for size in (1280, 720), (1024, 768):
-        page.set_viewport_size(dict(zip(("width", "height"), size, strict=True)))
+def each_view(page, name):
+    for label in VIEWS[name]:
+        page.locator(".st-key-title").get_by_text(label, exact=True).click()
         settle(page)
-        assert page.locator(".stMain").evaluate("main => main.scrollHeight - main.clientHeight") <= 1
+        yield label
+
+
+@pytest.mark.parametrize("name", VIEWS)
+def test_hostile_text_stays_text_and_a_long_word_does_not_hang(visit, name):
+    corpus = Corpus.from_counts(dict.fromkeys(HOSTILE, 3))
+    page = visit(name, {"corpus": "own", "unigram.text": " ".join(HOSTILE)}, corpus)
+    for view in each_view(page, name):
+        assert page.locator(".stMain img, .notice.error").count() == 0
+        if view in ("Lattice", "E-step"):
+            expect(page.locator(".lat-piece text", has_text="<img").first).to_be_visible()
+    page.get_by_label("Word or sentence").fill("error" * 2_000)
+    settle(page, 600)
+    for _ in each_view(page, name):
+        assert page.locator(".notice.error").count() == 0
+        assert not re.search(r"[\d,]{30}|\bnan\b", page.locator(".stMain").inner_text())
+
+
+@pytest.mark.parametrize("size", [(1280, 720), (1024, 768)])
+@pytest.mark.parametrize("name", VIEWS)
+def test_a_projected_view_needs_no_scrolling(visit, name, size):
+    page = visit(name, {"projector": True}, size=size)
+    for view in each_view(page, name):
+        assert page.locator(".stMain").evaluate("main => main.scrollHeight - main.clientHeight") <= 1, view

@@ -15,6 +15,7 @@ from explorer.views import estep, paths, pruning, rounds, sampling
 from explorer.views.lattice import WINDOW, drawn_edges, edges_within, lattice_dot, windows
 from explorer.views.probabilities import LOGS, PRODUCTS, count, probability
 from explorer.views.viterbi import viterbi_film
+from tests.support.oracles import all_paths
 
 HOSTILE = "<img/src=x/onerror=y>"
 
@@ -52,6 +53,13 @@ def test_the_list_and_the_ending_give_the_textbook_products():
     listed = text(paths.nbest_list(lattice.nbest(20), PRODUCTS))
     assert listed.startswith("new est 0.06 70.1% newest 0.02 23.4% new e st 0.0036")
     assert listed.endswith("n e w e s t 4×10⁻⁸ <0.01%")
+
+
+def test_the_e_step_gives_a_pieces_count_and_what_its_word_would_lose_without_it():
+    every = all_paths("newest", parse_probabilities(probability_table("newest")))
+    share = 0.02 / sum(every.values())
+    row = f"newest {share:.3f} 0.02 {-math.log(1 - share):.3f}"
+    assert row in text(estep.counts_table(textbook("newest", "newest")))
 
 
 def test_a_tie_is_named():
