@@ -96,7 +96,16 @@ async function save(event) {
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
 
+// On a change, d3-graphviz samples every path for an animation that Streamlit never plays, blocking the page.
+function skipTweening() {
+  document.querySelectorAll(".stGraphVizChart").forEach((chart) => {
+    chart.__graphviz__?.tweenPaths(false).tweenShapes(false);
+  });
+}
+
 export default function () {
+  window.explorerSkip ??= skipTweening;
+  ["keydown", "pointerdown"].forEach((type) => document.addEventListener(type, window.explorerSkip, true));
   document.removeEventListener("click", window.explorerSave);
   window.explorerSave = save;
   document.addEventListener("click", save);
