@@ -1,5 +1,6 @@
 """A text at each stage, a row for each. Elements that belong to token n carry n in `data-tokens`."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from html import escape
@@ -42,9 +43,11 @@ def stages_html(vocabulary: Vocabulary, stages: Stages, page: range) -> str:
     styles = {index: tokens.style(vocabulary, stages.ids[index]) for index in page}
     typed = _extent(stages.in_text, page, len(stages.text))
     decoded = range(stages.decoded_at[typed.start], stages.decoded_at[typed.stop])
+    in_decoded = Spans(*(stages.decoded_at[edges] for edges in stages.in_text))
     lost = [(loss.start, loss.end, loss.stage) for loss in stages.losses if loss.end > typed.start]
     gained = [(start, end, stage) for stage, _, _, start, end in stages.losses if end > decoded.start]
     normalized = _extent(stages.in_normalized, page, len(stages.normalized))
+    ids = " ".join(f"<span class='id' data-tokens='{index}'>{stages.ids[index]}</span>" for index in page)
     rows = [
         (
             "Text",
@@ -58,11 +61,11 @@ def stages_html(vocabulary: Vocabulary, stages: Stages, page: range) -> str:
         ),
         ("Words", f"{len(stages.words):,}", _words(stages, page)),
         ("Tokens", f"{len(stages.ids):,}", _tokens(vocabulary, stages, page)),
-        ("Ids", "", " ".join(f"<span class='id' data-tokens='{i}'>{stages.ids[i]}</span>" for i in page)),
+        ("Ids", "", f"<p>{ids}</p>"),
         (
             "Decoded",
             count(len(stages.losses), "change") if stages.losses else "✓ identical",
-            _running(stages.decoded, decoded, gained, stages.in_text, {}),
+            _running(stages.decoded, decoded, gained, in_decoded, styles),
         ),
     ]
     return "".join(
@@ -123,7 +126,7 @@ def _extent(spans: Spans, page: range, size: int) -> range:
 
 
 def _running(text: str, extent: range, marks: Sequence[Mark], spans: Spans, styles: dict[int, str]) -> str:
-    """Running text, which keeps its shaping and direction, with a line under each token in `styles`."""
+    """Running text, which keeps its shaping and direction, with a line under each token of the page."""
     covers = [(int(spans.starts[index]), int(spans.ends[index]), index) for index in styles]
     marks = [mark for mark in marks[:_MOST_MARKS] if mark[0] < min(mark[1], extent.stop)]
     edges = {edge for start, end, _ in [*covers, *marks] for edge in (start, end) if edge in extent}
@@ -190,8 +193,14 @@ def _belongs(indices: Iterable[int]) -> str:
 
 def _change(was: str, now: str, times: int) -> str:
     change = f"{_quoted(was)} → {_quoted(now)}" if was and now else _quoted(was or now)
+    if unicodedata.normalize("NFC", was) == unicodedata.normalize("NFC", now):  # the two look the same
+        change += f" ({_code_points(was)} → {_code_points(now)})"
     verb = "" if was and now else " dropped" if was else " added"
     return f"<span>{change}{verb}{f' ×{times:,}' * (times > 1)}</span>"
+
+
+def _code_points(text: str) -> str:
+    return tokens.shorten(" ".join(f"U+{ord(character):04X}" for character in text))
 
 
 def _quoted(text: str) -> str:

@@ -14,9 +14,10 @@ _MOST_LEAVES = 14  # base symbols in one picture, unless the token itself has mo
 _PATHS = 3
 
 
-def reason(tokenizer: Tokenizer, id: int, word: str) -> str:
+def reason(tokenizer: Tokenizer, id: int, *, spelled: bool) -> str:
+    """`spelled`: the token is a reserved one that was read from its spelling."""
     kind = tokenizer.vocabulary.kind(id)
-    if kind == "special" or (kind == "unknown" and word.strip() == tokenizer.vocabulary.pieces[id]):
+    if spelled or kind == "special":
         return "The text spells this reserved token, and was read as it."
     if kind == "byte":
         return "No token holds this character, so it falls back to its UTF-8 bytes."
@@ -69,7 +70,7 @@ def paths_html(lattice: Lattice) -> str:
     rows = []
     for rank, path in enumerate(paths):
         gap = paths[0].log_prob - path.log_prob
-        times = f"{math.exp(gap):,.1f}" if gap < 13 else f"10<sup>{gap / math.log(10):.0f}</sup>"
+        times = f"{math.exp(gap):,.1f}" if gap < 13 else f"about 10<sup>{gap / math.log(10):.0f}</sup>"
         verdict = "chosen" if rank == 0 else "a tie" if gap < 1e-9 else f"{times} times less probable"
         pieces = tokens.chips(lattice.tokenizer.vocabulary, path.ids)
         rows.append(

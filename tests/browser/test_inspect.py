@@ -22,6 +22,15 @@ def ids(page):
     return [int(id) for id in page.locator(".stages .id").all_inner_texts()]
 
 
+def paste(page, text):
+    """Playwright's `fill` inserts a line at a time, which is slow for a long text."""
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.get_by_label("Text to inspect").select_text()
+    page.evaluate("text => navigator.clipboard.writeText(text)", text)
+    page.keyboard.press("ControlOrMeta+V")
+    settle(page, 700)
+
+
 def download(page, name):
     with page.expect_download() as started:
         page.get_by_role("button", name=name).click()
@@ -55,7 +64,7 @@ def test_a_token_is_chosen_by_pointer_or_keys_and_explained(visit):
     page.keyboard.press("ArrowRight")
     expect(page.locator(".why .tok")).to_have_text(BPE.vocabulary.pieces[expected[1]])
     page.get_by_role("button", name="Step through it").click()
-    expect(page.get_by_label("Your sentence")).to_have_value("river")
+    expect(page.get_by_label("Text to encode")).to_have_value("river")
 
 
 @pytest.mark.parametrize(
@@ -88,14 +97,14 @@ def test_training_options_show_in_the_stages(visit):
 def test_a_long_paste_is_paged_and_a_longer_one_refused(visit):
     page, text = visit("inspect", SAMPLE), (PROSE * 20)[:100_000]
     expected, box = BPE.encode(text), page.get_by_label("Text to inspect")
-    box.fill(text)
+    paste(page, text)
     expect(page.locator(".pager")).to_contain_text(f"Tokens 1 to 120 of {len(expected):,}")
     page.get_by_role("button", name="Next →").click()
     expect(page.locator("#token-120")).to_be_visible()
     assert ids(page) == expected[120:240]
     rows = csv.DictReader(io.StringIO(download(page, "Tokens as CSV").decode("utf-8-sig")))
     assert [int(row["id"]) for row in rows] == expected
-    box.fill("a " * LIMITS.text_characters)
+    paste(page, "a " * LIMITS.text_characters)
     expect(page.get_by_role("alert")).to_contain_text("over the limit")
     assert len(box.input_value()) == 2 * LIMITS.text_characters
 

@@ -46,6 +46,11 @@ def test_odd_whitespace_shows_and_one_huge_word_is_cut(prose):
     assert row(markup, "text").startswith("a b␣␣c↵⇥d⟨U+202E⟩ 🦜") and len(markup) < 10_000
 
 
+def test_a_change_that_cannot_be_seen_is_given_in_code_points(prose):
+    tokenizer = train(prose, "bpe", vocab_size=400, normalization="NFC").tokenizer
+    assert "(U+0065 U+0301 → U+00E9) ×2" in view.losses_html(follow(tokenizer, "e\u0301 e\u0301"))
+
+
 def test_token_csv_has_spans_and_no_formula(prose):
     tokenizer = train(prose, "bpe", vocab_size=300, preset="gpt2").tokenizer
     rows = csv.DictReader(

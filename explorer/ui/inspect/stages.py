@@ -39,7 +39,8 @@ def draw(model: Model, text: str) -> None:
         show.note("Type or paste some text, or choose an example.")
         return
     tokenizer = model.tokenizer
-    stages = _follow(model, text, state.flag("inspect.allow_special"))
+    allow_special = state.flag("inspect.allow_special")
+    stages = _follow(model, text, allow_special)
     index = _chosen(stages)
     page = view.page_of(stages, index)
     scores = work.remember(("token scores", model.key), lambda: token_scores(tokenizer))
@@ -57,7 +58,7 @@ def draw(model: Model, text: str) -> None:
             show.html(view.losses_html(stages))
     with st.container():
         if stages.ids:
-            why.draw(model, stages, index)
+            why.draw(model, stages, index, allow_special)
     with show.settings("special", horizontal=True, vertical_alignment="center"):
         controls.toggle(
             "inspect.allow_special",

@@ -16,9 +16,10 @@ from explorer.views.merge_tree import merge_tree_dot
 
 _LONGEST_WORD = 60  # characters; only this much of a longer word is replayed
 _LONGEST_REPLAY = 600
+_LONGEST_SEARCH, _MOST_SEARCHES = 300, 40  # longest match needs its whole word, and a row for each token
 
 
-def draw(model: Model, stages: Stages, index: int) -> None:
+def draw(model: Model, stages: Stages, index: int, allow_special: bool) -> None:
     tokenizer, id = model.tokenizer, stages.ids[index]
     if stages.word_of[index] in stages.disputed:
         show.notice(
@@ -27,20 +28,24 @@ def draw(model: Model, stages: Stages, index: int) -> None:
         )
         return
     word, place = stages.surroundings(index, _LONGEST_WORD)
-    whole = stages.words[stages.word_of[index]]
+    whole, vocabulary = stages.words[stages.word_of[index]], tokenizer.vocabulary
+    spelled = (
+        allow_special and vocabulary.kind(id) in ("special", "unknown") and whole == vocabulary.pieces[id]
+    )
     with st.container(horizontal=True, vertical_alignment="center", key="why-heading"):
-        reason = why.reason(tokenizer, id, whole)
-        show.html(
-            f"<div class='why'><h2>Why {tokens.chip(tokenizer.vocabulary, id)}?</h2> {escape(reason)}</div>"
-        )
-        if tokenizer.vocabulary.kind(id) == "special" and whole == tokenizer.vocabulary.pieces[id]:
+        reason = why.reason(tokenizer, id, spelled=spelled)
+        show.html(f"<div class='why'><h2>Why {tokens.chip(vocabulary, id)}?</h2> {escape(reason)}</div>")
+        if spelled:
             return
         with show.settings("step-through", width="content"):
             if st.button("Step through it", type="tertiary", icon=":material/arrow_forward:"):
                 _step_through(model, word)
 
     if isinstance(tokenizer, WordPieceTokenizer):
-        if len(whole) <= _LONGEST_WORD or place == index - stages.tokens_of(stages.word_of[index]).start:
+        searches = len(stages.tokens_of(stages.word_of[index]))
+        if len(whole) > tokenizer.longest_word or (
+            len(whole) <= _LONGEST_SEARCH and searches <= _MOST_SEARCHES
+        ):
             show.picture(attempts_html(tokenizer, whole), "why")
             return
     elif len(word) <= _LONGEST_REPLAY and tokenizer.segment([word]).ids.values[

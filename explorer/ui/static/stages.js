@@ -8,6 +8,7 @@ const STAGES = `
     <button data-turn="1">Next →</button>
   </div>
   <div class="stage-rows"></div>`;
+const SCROLLER = ".stage-row > div > :first-child";
 const KEY_MS = 120; // a held key asks for one explanation, at the end
 
 class StageRows extends LiveValue {
@@ -16,8 +17,8 @@ class StageRows extends LiveValue {
     this.rows = this.root.querySelector(".stage-rows");
     this.slider = this.root.querySelector("input");
     this.rows.addEventListener("click", ({ target }) => this.choose(this.tokenAt(target) ?? this.index, 0));
-    this.rows.addEventListener("pointerover", ({ target }) => this.light(this.tokenAt(target) ?? this.index));
-    this.rows.addEventListener("pointerleave", () => this.light(this.index));
+    this.rows.addEventListener("pointerover", ({ target }) => this.hover(target));
+    this.rows.addEventListener("pointerleave", () => this.light(this.index, this.rows));
     this.rows.addEventListener("keydown", (event) => this.press(event));
     this.slider.addEventListener("input", () => this.turnTo(this.slider.valueAsNumber, KEY_MS));
     this.root.querySelectorAll("[data-turn]").forEach((button) => {
@@ -31,6 +32,9 @@ class StageRows extends LiveValue {
     if (changed) {
       const focused = this.rows.contains(document.activeElement);
       this.rows.innerHTML = data.html;
+      this.rows.querySelectorAll(SCROLLER).forEach((row) => {
+        if (row.scrollHeight > row.clientHeight + 2) row.tabIndex = 0;
+      });
       if (focused) this.rows.querySelector("[role=listbox]")?.focus({ preventScroll: true });
     }
     this.draw();
@@ -78,9 +82,21 @@ class StageRows extends LiveValue {
     this.light(this.index);
   }
 
-  light(index) {
+  hover(target) {
+    const index = this.tokenAt(target);
+    if (index !== undefined) this.light(index, target.closest(SCROLLER));
+  }
+
+  // Rows scroll to the token, except those within `still`.
+  light(index, still) {
     this.rows.querySelectorAll(".here").forEach((element) => element.classList.remove("here"));
     this.rows.querySelectorAll(`[data-tokens~="${index}"]`).forEach((element) => element.classList.add("here"));
+    this.rows.querySelectorAll(SCROLLER).forEach((row) => {
+      const here = row.querySelector(".here");
+      if (!here || still?.contains(row)) return;
+      const top = here.offsetTop - row.scrollTop;
+      if (top < 0 || top + here.offsetHeight > row.clientHeight) row.scrollTop = here.offsetTop - 3;
+    });
     const detail = this.rows.querySelector(".detail");
     // Redrawing it under the pointer would fire pointerover again.
     if (detail && index in this.data.details && detail.shown !== this.data.details[index]) {
