@@ -1,6 +1,6 @@
 """The whole default comparison, against SentencePiece training one Unigram model on the same corpus.
 
-python benchmarks/compare.py CORPUS... [--repeats 3]
+python -m benchmarks.compare CORPUS... [--repeats 3]
 """
 
 import argparse

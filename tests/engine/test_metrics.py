@@ -130,7 +130,11 @@ def test_words_in_bulk_match_words_in_a_sentence(prose, settings):
 
 def test_the_worst_words_have_most_tokens_a_letter():
     tokenizer = WordPieceTokenizer.from_pieces(["a", "##a", "bbb", "##bb", "ccccc"])
-    assert scored(tokenizer, split_of(["bbbbb, aaaaa aaa ccccc zzzzz"])).shredded == ["aaaaa", "bbbbb"]
+    assert scored(tokenizer, split_of(["bbbbb, aaaaa aaa ccccc ééééé"])).shredded == [
+        "ééééé",
+        "aaaaa",
+        "bbbbb",
+    ]
 
 
 def test_intervals_cover_the_truth_about_as_often_as_they_claim():

@@ -66,7 +66,7 @@ METRICS = {
 class Score:
     tallies: list[np.ndarray]  # for each group, a TALLY for each passage
     metrics: dict[str, Estimate | None]  # None where the text has no words to count
-    shredded: list[str]  # the words with most tokens a letter, worst first
+    shredded: list[str]  # the words that cost most a letter, worst first
 
     @property
     def costs(self) -> list[np.ndarray]:
@@ -143,7 +143,8 @@ def _judge_words(tokenizer: Tokenizer, spellings: Counter[str]) -> tuple[Estimat
     ids = cost.encode_words(tokenizer, words)
     known = ids.totals(ids.values == tokenizer.vocabulary.unknown_id) == 0
     letters = np.array(list(map(len, words)))
-    per_letter = np.where(known & (letters >= _SHORTEST_SHREDDED) & (ids.sizes > 1), ids.sizes / letters, 0)
+    costs = np.where(known, ids.sizes, [len(word.encode()) for word in words])
+    per_letter = np.where((letters >= _SHORTEST_SHREDDED) & (costs > 1), costs / letters, 0)
     worst = np.lexsort([-letters, -counts, -per_letter])[:_SHREDDED_WORDS]
     whole = counts[known & (ids.sizes == 1)].sum() / counts.sum()
     return Estimate(float(whole)), [words[index] for index in worst if per_letter[index]]

@@ -8,7 +8,7 @@ from explorer.engine import Settings
 from explorer.engine.metrics.groups import GROUP_MEASURES, HOTTEST, reweighted
 from explorer.engine.metrics.scorecard import Score, score
 from explorer.engine.training import Progress, train_with
-from explorer.ui import controls, show, state
+from explorer.ui import controls, show, state, work
 from explorer.ui.compare.lineup import Lineup, Task
 from explorer.ui.compare.scores import say_basis, warn_if_unsplit
 from explorer.views.compare.groups import Weighting, group_table
@@ -17,6 +17,12 @@ _TEMPERATURES = (1.0, HOTTEST, 1.0)
 _TEMPERATURE_HELP = (
     "Each file's share of training follows its bytes to the power 1/T. At 1 nothing changes; "
     "higher evens the shares out, and every tokenizer is trained again."
+)
+_CHANGES = "Small figures are the change in tokens from temperature 1. A ? marks one that could be chance."
+_REPEATS = "Repeating a small file also makes its one-off words look common, so sometimes every group pays."
+_NOT_PARALLEL = (
+    "These files do not seem to be translations, so compare along a row: a character says more in one "
+    "script than in another. If they are translations, say so under Test text."
 )
 
 
@@ -30,7 +36,7 @@ def view(lineup: Lineup) -> None:
             "Use the sample in 13 languages", on_click=state.choose_corpus, args=["languages"], type="primary"
         )
     warn_if_unsplit(lineup)
-    with show.settings("languages", horizontal=True, gap="medium"):
+    with st.container(horizontal=True, gap="medium"):
         measures = {
             name: label for name, label in GROUP_MEASURES.items() if split.parallel or name != "relative"
         }
@@ -49,21 +55,19 @@ def view(lineup: Lineup) -> None:
 
     scores = lineup.scores()
     weighting = Weighting(temperature(), {index: task.run() for index, task in tasks(lineup).items()})
-    table = group_table(
-        split, lineup.bootstrap, lineup.entries, scores, weighting, measure, reference(lineup)
+    choices = weighting.temperature, measure, reference(lineup), *((e.key, e.label) for e in lineup.entries)
+    draw = partial(
+        group_table, split, lineup.bootstrap, lineup.entries, scores, weighting, measure, reference(lineup)
     )
-    show.picture(table, "groups")
-    remarks = ["Small figures are 95% intervals."]
-    if weighting.scores:
-        remarks = [
-            "Small figures are the change in tokens from temperature 1; a ? marks one that could be chance."
-        ]
-    if len(split.groups) > 1 and not split.parallel:
-        remarks.append(
-            "These files do not seem to be translations, so compare along a row: a character says "
-            "more in one script than in another. If they are translations, say so under Test text."
+    show.picture(work.remember((lineup.key, "groups", choices), draw), "groups")
+    show.note(
+        _CHANGES if weighting.scores else "Small figures are 95% intervals." * (split.source != "training")
+    )
+    with show.settings("group-notes"):
+        remarks = [_REPEATS] * bool(weighting.scores) + [_NOT_PARALLEL] * (
+            len(split.groups) > 1 and not split.parallel
         )
-    say_basis(lineup, " ".join(remarks))
+        say_basis(lineup, " ".join(remarks))
 
 
 def temperature() -> float:

@@ -80,7 +80,7 @@ def _describe(reference: str, listed: models.Listed) -> Pick:
     if source == "sentencepiece":
         return Pick(reference, f"{ALGORITHMS[name]} by SentencePiece", options.chosen(name))
     if source != "trained":
-        return Pick(reference, listed.label, None)
+        return Pick(reference, name.rpartition("/")[2] if source == "hub" else listed.label, None)
     rule = name.partition(":")[2]
     settings = replace(options.chosen(listed.algorithm), rule=rule or None)
     return Pick(reference, _KINDS[f"{listed.algorithm}:{rule}"], settings)

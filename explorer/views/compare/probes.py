@@ -43,7 +43,11 @@ PROBES = {
         "One wrong letter can break a single token into several.",
         ["because becuase", "people poeple", "different diffrent", "believe beleive"],
     ),
-    SHREDDED: ("Worst words", "The test text's words of five letters or more with most tokens a letter.", []),
+    SHREDDED: (
+        "Worst words",
+        "The test text's words of five letters or more that cost most for each letter.",
+        [],
+    ),
 }
 
 
