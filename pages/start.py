@@ -8,14 +8,17 @@ from explorer.engine.text.presets import Splitter
 from explorer.engine.training import train_with
 from explorer.samples import sample_corpus
 from explorer.ui import controls, layout, models, options, player, show, state, work
+from explorer.ui.learn.lessons import tour_button
 from explorer.views import splits
 from explorer.views.merges import merges_film
 
 layout.heading("Tokenizer Explorer")
-st.write(
-    "Language models read text as *tokens*: pieces of words, learned from a corpus.  \n"
-    "Watch BPE, WordPiece and Unigram learn them, on a sample or on your own text."
-)
+with st.container(key="welcome", horizontal=True, vertical_alignment="center", gap="xsmall"):
+    st.write(
+        "Language models read text as *tokens*: pieces of words, learned from a corpus.  \n"
+        "Watch BPE, WordPiece and Unigram learn them, on a sample or on your own text."
+    )
+    tour_button("Take the ten-minute tour")
 with layout.model_section():
     options.size_control()
 

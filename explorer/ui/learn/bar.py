@@ -25,19 +25,21 @@ def lesson_bar(page: str) -> None:
     lesson, number = place
     step = lesson.steps[number - 1]
     with holder.container(key="lesson", horizontal=True, vertical_alignment="center"):
-        words = st.container(key="lesson-words")
+        words = st.container(key="lesson-words", gap=None)
         _buttons(lesson, number)
     with words:
+        waiting = st.container()  # a progress bar must not move the text, or the old text would linger
         if page == step.page:
             size = sample_corpus(step.values["corpus"]).size
             key = ("lesson", lesson.name, number)
-            text = work.run(key, "Working out the numbers", lambda _: step.text(), size=size, public=True)
+            with waiting:
+                text = work.run(key, "Working out the numbers", lambda _: step.text(), size=size, public=True)
         else:
             state.visit().used.difference_update(progress.PLACE)  # a link from here should open this page
             text = f"This step is on the {layout.PAGES[step.page]} page. Press **Reset** to go back to it."
         show.html(
-            f"<p role='status'><span class='lesson-place'><b>{escape(lesson.title)}</b> "
-            f"step {number} of {len(lesson.steps)}</span> <span class='lesson-text'>{to_html(text)}</span></p>"
+            f"<p role='status'><span class='lesson-place'><b>{escape(lesson.title)}</b> step {number} of "
+            f"{len(lesson.steps)}</span> <span class='lesson-text'>{to_html(text)}</span></p>"
         )
 
 

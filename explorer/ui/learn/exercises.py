@@ -16,10 +16,10 @@ from explorer.ui.learn.lessons import link_to
 
 
 def exercises() -> None:
-    with show.settings("exercise", horizontal=True, vertical_alignment="bottom"):
+    with show.settings("exercise", horizontal=True, vertical_alignment="bottom", gap="xsmall"):
         titles = {name: f"{number}. {kind.title}" for number, (name, kind) in enumerate(KINDS.items(), 1)}
-        kind = controls.select("learn.exercise", "Exercise", titles, width=300, filter_mode=None)
-        seed = controls.number("learn.seed", "Seed", 0, LARGEST_SEED, 1, width=130)
+        kind = controls.select("learn.exercise", "Exercise", titles, width=260, filter_mode=None)
+        seed = controls.number("learn.seed", "Seed", 0, LARGEST_SEED, 1, width=90)
     exercise = work.remember(("exercise", kind, seed), lambda: generate(kind, seed), public=True)
 
     show.html(paragraph(exercise.question, "exercise-question"))
@@ -28,8 +28,10 @@ def exercises() -> None:
             show.html(f"<div class='exercise-given'>{exercise.given}</div>")
             answers, checked, gave_up = _form(exercise.blanks, f"{kind}-{seed}")
         with st.container():
-            if checked or gave_up:
-                _respond(exercise, answers if checked else None)
+            if checked:
+                _mark(exercise, answers)
+            elif gave_up:
+                _explain("", "The answer:", _solutions(exercise.blanks[-1:], "is"), exercise.working)
 
     names = list(KINDS)
     following = names[(names.index(kind) + 1) % len(names)]
@@ -67,25 +69,32 @@ def _form(blanks: Sequence[Blank], name: str) -> tuple[list[str], bool, bool]:
             )
 
 
-def _respond(exercise: Exercise, answers: Sequence[str] | None) -> None:
-    """Nothing is given away until every blank has an answer that can be read, or the learner gives up."""
-    marks: list[bool | None] = []
-    for blank, answer in zip(exercise.blanks, answers or [], strict=False):
+def _mark(exercise: Exercise, answers: Sequence[str]) -> None:
+    """Nothing is given away until every blank has an answer that can be read."""
+    wrong = []
+    for blank, answer in zip(exercise.blanks, answers, strict=True):
         try:
-            marks.append(blank.accepts(answer))
+            if not blank.accepts(answer):
+                wrong.append(blank)
         except ExplorerError as problem:
             show.notice(f"{blank.label}: {problem if answer.strip() else 'this box is still empty.'}")
             return
-    verdict = "The answer" if answers is None else "✓ Right" if all(marks) else "✗ Not quite"
-    style = "" if answers is None else "right" if all(marks) else "error"
-    signs = {True: "✓ ", False: "✗ ", None: ""}
-    lines = "".join(
-        f"<span>{signs[mark] * (len(marks) > 1)}{escape(blank.label)}: {to_html(' or '.join(blank.solutions))}</span>"
-        for blank, mark in zip(exercise.blanks, marks or [None] * len(exercise.blanks), strict=True)
+    if wrong:
+        _explain("error", "✗ Not quite.", _solutions(wrong, "should be"), exercise.working)
+    else:
+        folded = f"<details><summary>The working</summary>{exercise.working}</details>"
+        _explain("right", "✓ Right.", _solutions(exercise.blanks[-1:], "is"), folded)
+
+
+def _solutions(blanks: Sequence[Blank], verb: str) -> str:
+    return "".join(
+        f"<span><i>{escape(blank.label)}</i> {verb} {to_html(' or '.join(blank.solutions))}</span>"
+        for blank in blanks
     )
-    working = exercise.working
-    if style == "right":
-        working = f"<details><summary>The working</summary>{working}</details>"
+
+
+def _explain(style: str, verdict: str, solutions: str, working: str) -> None:
     show.html(
-        f"<p class='notice verdict {style}' role='status'><b>{verdict}</b>{lines}</p><div class='working'>{working}</div>"
+        f"<p class='notice verdict {style}' role='status'><b>{verdict}</b>{solutions}</p>"
+        f"<div class='working'>{working}</div>"
     )

@@ -14,11 +14,12 @@ def lessons() -> None:
     tour, *others = LESSONS.values()
     with st.container(key="tour", horizontal=True, vertical_alignment="center"):
         _describe(tour, "Start here")
-        st.button("Start the tour", "start-tour", on_click=progress.open_step, args=(tour,), type="primary")
+        tour_button("Start the tour")
         if tour.name in progress.finished():
             st.button("Take the quiz", on_click=state.put, args=("learn.view", "quiz"))
     show.note(
-        "Each step opens a live page, which you are free to play with. Your own corpus and settings come back when you leave."
+        "Each step opens a live page, which you are free to play with. Your own corpus and settings come "
+        "back when you leave."
     )
     with st.container(key="lesson-cards"):
         for number, lesson in enumerate(others, 1):
@@ -33,6 +34,10 @@ def lessons() -> None:
                     icon=":material/arrow_forward:",
                     icon_position="right",
                 )
+
+
+def tour_button(label: str) -> None:
+    st.button(label, "start-tour", on_click=progress.open_step, args=(LESSONS["tour"],), type="primary")
 
 
 def link_to(name: str, key: str) -> None:

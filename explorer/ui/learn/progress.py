@@ -12,12 +12,14 @@ from explorer.ui import state
 
 PLACE = ("lesson", "lesson.number")
 _KEPT = ("projector", "hub_models")  # these describe the room and the visitor's files, not a view
+_TEST_FILES = "compare-file-test"  # Compare would score a step on these, and its numbers would not match
 
 
 @dataclass
 class _Outing:
     own_values: dict[str, Any]
     own_corpus: Corpus | None
+    own_test_files: Corpus | None = None
     place: tuple[str, int] | None = None
 
 
@@ -32,7 +34,7 @@ def current(page: str) -> tuple[Lesson, int] | None:
     if "outing" not in st.session_state or _outing().place != (name, number):
         # Share, pressed during a step, sends the whole view with whatever the sender had changed.
         if page == lesson.steps[number - 1].page and state.is_set("corpus"):
-            st.session_state["outing"] = _Outing({}, state.visit().own_corpus, (name, number))
+            st.session_state["outing"] = _Outing({}, state.visit().own_corpus, place=(name, number))
         else:
             open_step(lesson, number)
     return lesson, number
@@ -40,7 +42,9 @@ def current(page: str) -> tuple[Lesson, int] | None:
 
 def open_step(lesson: Lesson, number: int = 1) -> None:
     step = lesson.steps[number - 1]
-    _outing().place = (lesson.name, number)
+    outing = _outing()
+    outing.place = (lesson.name, number)
+    outing.own_test_files = st.session_state.pop(_TEST_FILES, None) or outing.own_test_files
     _replace_values(step.values | {"lesson": lesson.name, "lesson.number": number}, step.page)
 
 
@@ -49,6 +53,7 @@ def leave() -> None:
     if outing is None:  # a second click, sent before the first had taken effect
         return
     _replace_values(outing.own_values, "learn")
+    st.session_state[_TEST_FILES] = st.session_state.get(_TEST_FILES) or outing.own_test_files
     if state.visit().own_corpus is not outing.own_corpus:  # they brought a corpus during the lesson
         state.choose_corpus(state.OWN)
 

@@ -26,7 +26,7 @@ def quiz() -> None:
             st.button(
                 option,
                 f"option-{index}",
-                on_click=chosen.setdefault,
+                on_click=_choose,
                 args=(number, option),
                 icon=f":material/{mark if mark and number in chosen else 'radio_button_unchecked'}:",
                 width="stretch",
@@ -51,6 +51,11 @@ def quiz() -> None:
                 st.button("Start again", on_click=_start_again)
             if number in chosen:  # sooner, its title could give the answer away
                 link_to(question.lesson, "quiz-lesson")
+
+
+def _choose(number: int, option: str) -> None:
+    """Only the first choice counts."""
+    st.session_state["quiz_answers"].setdefault(number, option)
 
 
 def _start_again() -> None:
