@@ -7,7 +7,7 @@ from html import escape
 from explorer.views import tokens
 
 _MARKED = re.compile(r"`([^`]+)`|\*\*(.+?)\*\*|([^`*]+|.)")
-_MARKERS = re.compile(r"^(##|▁|␣)|</w>$")
+_MARKERS = re.compile(r"^(##|▁|␣|Ġ)|</w>$")
 
 
 def to_html(text: str) -> str:

@@ -21,8 +21,8 @@ QUESTIONS = [
         "Why do language models read subwords and not whole words?",
         "A limited vocabulary can then spell new words",
         ("Subwords make shorter sequences than words", "Each subword is a unit of meaning"),
-        "A word list has no entry for a word that it never met. Subwords spell it from parts, at the price of "
-        "longer sequences. The parts come from statistics, and need not mean anything.",
+        "A word list has no entry for a word that it never met. Subwords spell it from parts, at the price "
+        "of longer sequences. The parts come from statistics, and need not mean anything.",
         "subwords",
     ),
     Question(
@@ -67,8 +67,8 @@ QUESTIONS = [
         "Why can Viterbi find the best path without trying them all?",
         "Only the best path to each position matters",
         ("The longest piece is always the best one", "It gives up exactness for speed"),
-        "A piece's score does not depend on what came before it, so a worse way to reach a position can never "
-        "catch up. The result is exact.",
+        "A piece's score does not depend on what came before it, so a worse way to reach a position can "
+        "never catch up. The result is exact.",
         "viterbi",
     ),
     Question(

@@ -71,15 +71,18 @@ class Term(NamedTuple):
 GLOSSARY = [
     Term(
         "Alpha (α)",
-        "The power to which path probabilities are raised before sampling. At 0 all paths are equally likely; as it grows, the best path takes over. It is 1 / τ, where τ is the temperature.",
+        "The power to which path probabilities are raised before sampling. At 0 all paths are equally "
+        "likely; as it grows, the best path takes over. It is 1 / τ, where τ is the temperature.",
     ),
     Term(
         "Base symbols",
-        "What words are spelled in before any piece is learned: characters or bytes. Also called the alphabet.",
+        "What words are spelled in before any piece is learned: characters or bytes. Also called the "
+        "alphabet.",
     ),
     Term(
         "BPE",
-        "Byte pair encoding. It builds a vocabulary by merging the most frequent pair of neighbours, again and again. It began as a way to compress files.",
+        "Byte pair encoding. It builds a vocabulary by merging the most frequent pair of neighbours, again "
+        "and again. It began as a way to compress files.",
     ),
     Term(
         "BPE-dropout",
@@ -87,29 +90,35 @@ GLOSSARY = [
     ),
     Term(
         "Byte fallback",
-        "Writing a character that the vocabulary lacks as its UTF-8 bytes, with tokens such as `<0xC3>`. These never merge.",
+        "Writing a character that the vocabulary lacks as its UTF-8 bytes, with tokens such as `<0xC3>`. "
+        "These never merge.",
     ),
     Term(
         "Byte-level BPE",
-        "BPE whose base symbols are all the possible bytes. No text is unknown to it, but a token may hold only part of a character.",
+        "BPE whose base symbols are all the possible bytes. No text is unknown to it, but a token may hold "
+        "only part of a character.",
     ),
     Term(
         "Character coverage",
-        "The share of the corpus's characters that the alphabet must cover; the rarest are left out. Full coverage suits a small alphabet, and slightly less suits Chinese or Japanese.",
+        "The share of the corpus's characters that the alphabet must cover; the rarest are left out. Full "
+        "coverage suits a small alphabet, and slightly less suits Chinese or Japanese.",
     ),
     Term("Corpus", "The text that a tokenizer learns from."),
     Term(
         "Corpus balancing",
-        "Sampling small languages more often, and large ones less, so that one language does not take most of a shared vocabulary.",
+        "Sampling small languages more often, and large ones less, so that one language does not take most "
+        "of a shared vocabulary.",
     ),
     Term("Decoding", "Turning ids back into text: join the tokens and turn their markers into spaces."),
     Term(
         "EM",
-        "Expectation–maximisation. The E-step finds each piece's expected count under the present probabilities; the M-step turns those counts into new probabilities.",
+        "Expectation–maximisation. The E-step finds each piece's expected count under the present "
+        "probabilities; the M-step turns those counts into new probabilities.",
     ),
     Term(
         "Embedding table",
-        "A model's row of numbers for each id. It grows with the vocabulary, as does the output layer that scores the next token.",
+        "A model's row of numbers for each id. It grows with the vocabulary, as does the output layer that "
+        "scores the next token.",
     ),
     Term(
         "Expected count",
@@ -117,16 +126,19 @@ GLOSSARY = [
     ),
     Term(
         "Fertility",
-        "Tokens a word, on average. To compare languages that are written without spaces, count tokens on translations of one text instead.",
+        "Tokens a word, on average. To compare languages that are written without spaces, count tokens on "
+        "translations of one text instead.",
     ),
     Term(
         "Forward–backward",
-        "Two sweeps over a lattice that give the probability of passing along each edge, without listing the paths.",
+        "Two sweeps over a lattice that give the probability of passing along each edge, without listing "
+        "the paths.",
     ),
     Term("Id", "A token's number in the vocabulary. Ids are all that a model sees."),
     Term(
         "Lattice",
-        "A graph of every way to split a text. Its nodes are the positions between characters, and its edges are pieces.",
+        "A graph of every way to split a text. Its nodes are the positions between characters, and its "
+        "edges are pieces.",
     ),
     Term(
         "Likelihood",
@@ -134,7 +146,8 @@ GLOSSARY = [
     ),
     Term(
         "Longest match",
-        "WordPiece's way to encode: take the longest piece that fits, then carry on from its end, never going back.",
+        "WordPiece's way to encode: take the longest piece that fits, then carry on from its end, never "
+        "going back.",
     ),
     Term(
         "Loss of a piece",
@@ -142,11 +155,13 @@ GLOSSARY = [
     ),
     Term(
         "Lossless",
-        "Decoding gives back exactly the text that was encoded. That needs whitespace kept, no normalisation, and no unknown token.",
+        "Decoding gives back exactly the text that was encoded. That needs whitespace kept, no "
+        "normalisation, and no unknown token.",
     ),
     Term(
         "Marker",
-        "A sign of where words meet. `</w>` ends a word and `##` continues one; `▁` and `Ġ` each stand for the space before a word.",
+        "A sign of where words meet. `</w>` ends a word and `##` continues one; `▁` and `Ġ` each stand for "
+        "the space before a word.",
     ),
     Term(
         "Merge",
@@ -155,24 +170,29 @@ GLOSSARY = [
     Term("N-best", "The n most probable paths through a lattice, in order."),
     Term(
         "Normalisation",
-        "Rewriting text before it is split: Unicode NFC or NFKC, lower case, or no accents. Decoding cannot undo it.",
+        "Rewriting text before it is split: Unicode NFC or NFKC, lower case, or no accents. Decoding "
+        "cannot undo it.",
     ),
     Term(
         "Out of vocabulary (OOV)",
-        "Text that a vocabulary cannot spell. It becomes the unknown token, `[UNK]` or `<unk>`, and its content is lost.",
+        "Text that a vocabulary cannot spell. It becomes the unknown token, `[UNK]` or `<unk>`, and its "
+        "content is lost.",
     ),
     Term(
         "Path",
-        "One way through a lattice, and so one split, or segmentation, of the text. Its probability is the product of its pieces' probabilities.",
+        "One way through a lattice, and so one split, or segmentation, of the text. Its probability is the "
+        "product of its pieces' probabilities.",
     ),
     Term("Piece", "An entry in a WordPiece or Unigram vocabulary."),
     Term(
         "PMI",
-        "Pointwise mutual information: the logarithm of how much more often two tokens meet than chance would have it. It ranks pairs as WordPiece's ratio does.",
+        "Pointwise mutual information: the logarithm of how much more often two tokens meet than chance "
+        "would have it. It ranks pairs as WordPiece's ratio does.",
     ),
     Term(
         "Pre-tokenization",
-        "Cutting text into words before the algorithm sees it. No token crosses a cut, so this decides how spaces, digits and punctuation can be grouped.",
+        "Cutting text into words before the algorithm sees it. No token crosses a cut, so this decides how "
+        "spaces, digits and punctuation can be grouped.",
     ),
     Term(
         "Pruning",
@@ -181,11 +201,13 @@ GLOSSARY = [
     Term("Seed vocabulary", "The characters and frequent substrings that Unigram training starts from."),
     Term(
         "SentencePiece",
-        "A library that trains and runs Unigram or BPE on raw text, and keeps the vocabulary and the normalisation rules in one file.",
+        "A library that trains and runs Unigram or BPE on raw text, and keeps the vocabulary and the "
+        "normalisation rules in one file.",
     ),
     Term(
         "Special token",
-        "An id that stands for a signal to the model, such as padding or the end of a text, and not for text.",
+        "An id that stands for a signal to the model, such as padding or the end of a text, and not for "
+        "text.",
     ),
     Term(
         "Subword regularisation",
@@ -193,20 +215,24 @@ GLOSSARY = [
     ),
     Term(
         "Token",
-        "One unit of a tokenizer's output: a word, part of a word, a character or a byte. Counts from different tokenizers are in different units.",
+        "One unit of a tokenizer's output: a word, part of a word, a character or a byte. Counts from "
+        "different tokenizers are in different units.",
     ),
     Term(
         "Unigram",
-        "A tokenizer that gives each piece a probability, independent of its neighbours. A unigram model of words makes the same assumption, but is used to score text, not to split it.",
+        "A tokenizer that gives each piece a probability, independent of its neighbours. A unigram model "
+        "of words makes the same assumption, but is used to score text, not to split it.",
     ),
     Term(
         "Viterbi",
-        "The dynamic programme that finds the best path, by keeping only the best way to reach each position.",
+        "The dynamic programme that finds the best path, by keeping only the best way to reach each "
+        "position.",
     ),
     Term("Vocabulary size", "The number of ids, counting special and byte tokens."),
     Term(
         "WordPiece",
-        "BERT's tokenizer. It grows a vocabulary by merging, with likelihood as its stated aim, and encodes by longest match. Hugging Face's trainer for it merges by frequency.",
+        "BERT's tokenizer. It grows a vocabulary by merging, with likelihood as its stated aim, and "
+        "encodes by longest match. Hugging Face's trainer for it merges by frequency.",
     ),
 ]
 
@@ -235,13 +261,15 @@ SOURCES = [
     Source(
         "Kudo",
         2018,
-        "Subword Regularization: Improving Neural Network Translation Models with Multiple Subword Candidates",
+        "Subword Regularization: Improving Neural Network Translation Models with Multiple Subword "
+        "Candidates",
         "Unigram, and training on sampled splits.",
     ),
     Source(
         "Kudo and Richardson",
         2018,
-        "SentencePiece: A simple and language independent subword tokenizer and detokenizer for Neural Text Processing",
+        "SentencePiece: A simple and language independent subword tokenizer and detokenizer for Neural "
+        "Text Processing",
         "The SentencePiece library.",
     ),
     Source(

@@ -26,18 +26,18 @@ def worksheet(seed: int, *, key: bool = False) -> str:
     style = Path(__file__).with_suffix(".css").read_text(encoding="utf-8")
     name = "" if key else "<p class='blank'>Name <span></span></p>"
     return (
-        "<!doctype html><html lang='en'><head><meta charset='utf-8'>"
-        "<meta name='viewport' content='width=device-width, initial-scale=1'>"
-        f"<title>{title}</title><style>{style}</style></head><body><header><h1>{title}</h1>{name}</header>"
-        f"<main>{sections}</main><footer>Tokenizer Explorer · Learn · Exercises · seed {seed}</footer></body></html>"
+        "<!doctype html><html lang='en'><head><meta charset='utf-8'><meta name='viewport' "
+        "content='width=device-width, "
+        f"initial-scale=1'><title>{title}</title><style>{style}</style></head><body><header><h1>{title}</h1>{name}</header><main>{sections}</main><footer>Tokenizer "
+        f"Explorer · Learn · Exercises · seed {seed}</footer></body></html>"
     )
 
 
 def _exercise(exercise: Exercise, key: bool) -> str:
     blanks = "".join(_blank(blank, key) for blank in exercise.blanks)
     return (
-        f"{paragraph(exercise.question)}<div class='sides'><div>{exercise.given}</div>"
-        f"<div class='working'>{exercise.working if key else ''}</div></div><div class='blanks'>{blanks}</div>"
+        f"{paragraph(exercise.question)}<div class='sides'><div>{exercise.given}</div><div "
+        f"class='working'>{exercise.working if key else ''}</div></div><div class='blanks'>{blanks}</div>"
     )
 
 

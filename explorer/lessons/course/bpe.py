@@ -17,8 +17,9 @@ def _training(step: int) -> dict[str, Any]:
 def start(scene: Scene) -> str:
     run = scene.merging("bpe")
     return (
-        f"Byte pair encoding starts by counting words, and spelling each in single symbols. `</w>` marks a word's "
-        f"end. With their counts, these {len(run.corpus.words)} words make a corpus of {run.lengths[0]} tokens."
+        "Byte pair encoding starts by counting words, and spelling each in single symbols. `</w>` marks a "
+        f"word's end. With their counts, these {len(run.corpus.words)} words make a corpus of "
+        f"{run.lengths[0]} tokens."
     )
 
 
@@ -28,8 +29,8 @@ def first_merge(scene: Scene) -> str:
     first, tied = run.merges[0], len(run.table(0).winners("frequency"))
     return (
         f"Count every pair of neighbours, weighting each word by its count. {spelled(first[:2])} occurs "
-        f"{first.count} times, and becomes one token. {tied} pairs tie here: this trainer takes the first that it "
-        "meets, and other libraries have other rules."
+        f"{first.count} times, and becomes one token. {tied} pairs tie here: this trainer takes the first "
+        "that it meets, and other libraries have other rules."
     )
 
 
@@ -38,8 +39,8 @@ def guess(scene: Scene) -> str:
     run, done = scene.merging("bpe"), scene["bpe.step"] - 1
     made = run.vocabulary.pieces[run.base_size : run.base_size + done]
     return (
-        f"A new token can merge in its turn, so {done} merges have built {spelled(made)}. Your go: which pair is "
-        "now the most frequent? Count, then step the player forward to check."
+        f"A new token can merge in its turn, so {done} merges have built {spelled(made)}. Your go: which "
+        "pair is now the most frequent? Count, then step the player forward to check."
     )
 
 
@@ -57,9 +58,9 @@ def compression(scene: Scene) -> str:
 def replay(scene: Scene) -> str:
     result = split(scene.merging("bpe").tokenizer_at(scene["bpe.merges"]), scene["sentence"])
     return (
-        "Training leaves an ordered list of merges. To encode, apply the earliest one that fits, wherever it is, "
-        f"until none does. Press play: the unseen word “{scene['sentence']}” ends as {result}. Change the order, "
-        "and you have another tokenizer."
+        "Training leaves an ordered list of merges. To encode, apply the earliest one that fits, wherever "
+        f"it is, until none does. Press play: the unseen word “{scene['sentence']}” ends as {result}. "
+        "Change the order, and you have another tokenizer."
     )
 
 
@@ -70,8 +71,9 @@ def real_text(scene: Scene) -> str:
     run, step = scene.merging("bpe"), scene["bpe.step"]
     made = run.vocabulary.pieces[run.base_size + step - 1]
     return (
-        f"On real text, common words soon become single tokens: merge {step} already makes `{made}`. Here `▁` stands "
-        f"for the space before a word, in place of `</w>`. Drag the slider to go through all {run.steps} merges."
+        f"On running text, common words soon become single tokens: merge {step} already makes `{made}`. "
+        "Here `▁` stands for the space before a word, in place of `</w>`. Drag the slider to go through "
+        f"all {run.steps} merges."
     )
 
 
@@ -81,7 +83,7 @@ def real_text(scene: Scene) -> str:
 )
 def not_grammar(scene: Scene) -> str:
     return (
-        f"Merges follow frequency, not meaning: “unhappiest” comes out as {split(scene.tokenizer('bpe'), 'unhappiest')}, "
-        "with its prefix swallowed. The tree below shows how each token was built. The GPT models and Llama all "
-        "use BPE."
+        "Merges follow frequency, not meaning: “unhappiest” comes out as "
+        f"{split(scene.tokenizer('bpe'), 'unhappiest')}, with its prefix swallowed. The tree below shows "
+        "how each token was built. The GPT models and Llama all use BPE."
     )

@@ -17,22 +17,22 @@ _LIBRARY = {
 }
 
 
-@LESSON.step("inspect", inspecting("bpe", _TEXT) | {"byte_fallback": False})
+@LESSON.step("inspect", inspecting("bpe", _TEXT) | {"byte_fallback": False, "inspect.token": 2})
 def unknown(scene: Scene) -> str:
     return (
-        f"Subwords can spell new words, but not new characters. This BPE knows the "
-        f"{len(scene.merging('bpe').corpus.alphabet)} characters of its corpus, so {_PARROT} becomes `<unk>`, and decoding "
-        "cannot bring it back. Unigram has the same gap."
+        "Subwords can spell new words, but not new characters. This BPE knows the "
+        f"{len(scene.merging('bpe').corpus.alphabet)} characters of its corpus, so {_PARROT} becomes "
+        "`<unk>`, and decoding cannot bring it back. Unigram has the same gap."
     )
 
 
-@LESSON.step("inspect", inspecting("bpe", _TEXT) | {"byte_fallback": True})
+@LESSON.step("inspect", inspecting("bpe", _TEXT) | {"inspect.token": 2})
 def fallback(scene: Scene) -> str:
     tokenizer = scene.tokenizer("bpe")
     return (
-        f"**Byte fallback** sets aside {len(tokenizer.vocabulary.byte_ids)} ids, one for each byte. A character with no "
-        f"token is written in UTF-8: {spelled(tokenizer.tokenize(_PARROT)[1:])}. These never merge; all else is still "
-        "built from characters. Llama 2 works this way."
+        f"**Byte fallback** sets aside {len(tokenizer.vocabulary.byte_ids)} ids, one for each byte. A "
+        f"character with no token is written in UTF-8: {spelled(tokenizer.tokenize(_PARROT)[1:])}. These "
+        "never merge; all else is still built from characters. Llama 2 works this way."
     )
 
 
@@ -40,20 +40,20 @@ def fallback(scene: Scene) -> str:
 def byte_level(scene: Scene) -> str:
     run, text = scene.merging("bpe"), scene["sentence"]
     return (
-        f"**Byte-level BPE**, as in GPT-2, starts from no characters at all: its alphabet is the {run.base_size} bytes, and bytes "
-        f"merge like any symbol. Press play: these {len(text)} characters start as {len(text.encode())} bytes, and end as "
-        f"{split(run.tokenizer, text)}."
+        "**Byte-level BPE**, as in GPT-2, does not start from characters: its alphabet is the "
+        f"{run.base_size} bytes, and bytes merge like any symbol. Press play: these {len(text)} characters "
+        f"start as {len(text.encode())} bytes, and end as {split(run.tokenizer, text)}."
     )
 
 
-@LESSON.step("inspect", inspecting("bpe", "library 图书馆") | {"bpe.preset": "gpt2"})
+@LESSON.step("inspect", inspecting("bpe", "the village 村庄") | {"bpe.preset": "gpt2"})
 def price(scene: Scene) -> str:
     tokenizer = scene.tokenizer("bpe")
-    chinese = scene["inspect.text"].split()[1]
+    chinese = scene["inspect.text"].split()[-1]
     return (
-        f"Nothing is unknown, but what was never merged is dear. Trained on English alone, it needs "
-        f"{len(tokenizer.encode(chinese))} tokens for the {len(chinese)} characters of the Chinese for “library”. "
-        "Each holds only part of a character."
+        "Nothing is unknown, but what was never merged is dear. Trained on English alone, it needs "
+        f"{len(tokenizer.encode(chinese))} tokens for the {len(chinese)} characters of the Chinese for "
+        "“village”. Each holds only part of a character."
     )
 
 

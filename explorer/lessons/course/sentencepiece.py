@@ -14,17 +14,18 @@ _SPACED = "It's new,  Mrs. Pell."
 @LESSON.step("unigram", {"corpus": "prose", "unigram.view": "reference", "unigram.text": "slowest"})
 def library(scene: Scene) -> str:
     return (
-        "**Unigram** is an algorithm. **SentencePiece** is a library, which runs Unigram by default. Here it has trained "
-        f"{scene.pruning().tokenizer.vocab_size:,} tokens beside this app's own Unigram trainer. The two differ in "
-        "details, so their vocabularies overlap without being the same."
+        "**Unigram** is an algorithm. **SentencePiece** is a library, which runs Unigram by default. Here "
+        f"it was asked for {scene.pruning().tokenizer.vocab_size:,} tokens, as was this app's own trainer. "
+        "The two differ in details, so their vocabularies overlap without being the same."
     )
 
 
 @LESSON.step("inspect", inspecting("bpe", _WORDS) | {"inspect.model": "sentencepiece:bpe"})
 def runs_bpe(scene: Scene) -> str:
     return (
-        "This is the same library running **BPE**, and nothing in the look of the tokens tells you. Llama 2 and Mistral 7B "
-        "use it so, while T5 and XLM-R use it for Unigram. To know which, read the type in the model file."
+        "This is the same library running **BPE**, and nothing in the look of the tokens tells you. Llama "
+        "2 and Mistral 7B use it so, while T5 and XLM-R use it for Unigram. To know which, read the type "
+        "in the model file."
     )
 
 
@@ -32,17 +33,18 @@ def runs_bpe(scene: Scene) -> str:
 def lost_spaces(scene: Scene) -> str:
     tokenizer = scene.tokenizer("wordpiece")
     return (
-        "What the library adds is its handling of text. For contrast, BERT's **pre-tokenizer** cuts at spaces and "
-        f"punctuation, and forgets the spacing. Decoding has to guess: “{tokenizer.decode(tokenizer.encode(_SPACED))}”"
+        "What the library adds is its handling of text. For contrast, BERT's **pre-tokenizer** cuts at "
+        "spaces and punctuation, and forgets the spacing. Decoding has to guess: "
+        f"“{tokenizer.decode(tokenizer.encode(_SPACED))}”"
     )
 
 
 @LESSON.step("inspect", inspecting("unigram", _SPACED))
 def kept_spaces(scene: Scene) -> str:
     return (
-        "SentencePiece's way is to write each space as `▁`, and treat it as a character. Decoding just joins the tokens. "
-        "It needs no word splitter for each language, so Japanese and Thai work too. Either algorithm can be used "
-        "like this."
+        "SentencePiece's way is to write each space as `▁`, and treat it as a character. Decoding just "
+        "joins the tokens. It needs no word splitter for each language, so Japanese and Thai work too. "
+        "Either algorithm can be used like this."
     )
 
 
@@ -50,9 +52,9 @@ def kept_spaces(scene: Scene) -> str:
 def normalisation(scene: Scene) -> str:
     tokenizer, text = scene.tokenizer("unigram"), scene["inspect.text"]
     return (
-        "That does not make it lossless. By default the library first **normalises** text, with a form of Unicode's "
-        f"NFKC, as set here: “{text}” comes back as “{tokenizer.decode(tokenizer.encode(text))}”. An exact round trip "
-        "needs normalisation off and byte fallback on."
+        "That does not make it lossless. By default the library first **normalises** text, with a form of "
+        f"Unicode's NFKC, as set here: “{text}” comes back as “{tokenizer.decode(tokenizer.encode(text))}”. "
+        "An exact round trip needs normalisation off and byte fallback on."
     )
 
 
@@ -60,7 +62,7 @@ def normalisation(scene: Scene) -> str:
 def digits(scene: Scene) -> str:
     tokenizer = scene.tokenizer("bpe")
     return (
-        f"Rules for cutting text shape what a model sees. Here neighbouring numbers look unalike, {split(tokenizer, '300')} "
-        f"and {split(tokenizer, '301')}, which makes arithmetic harder to learn. So some tokenizers split every digit; "
-        "it is among the training options."
+        "Rules for cutting text shape what a model sees. Here neighbouring numbers look unalike, "
+        f"{split(tokenizer, '300')} and {split(tokenizer, '301')}, which makes arithmetic harder to learn. "
+        "So some tokenizers split every digit; it is among the training options."
     )

@@ -45,9 +45,10 @@ def shorter(scene: Scene) -> str:
     small, large = scene["vocab_size"] // 2, scene["vocab_size"]
     costs = size_curve(hold_out(scene.corpus), scene.settings("bpe"), [small, large]).costs
     return (
-        f"A larger vocabulary makes text shorter. Going from {small:,} to {large:,} ids takes this test text from "
-        f"{costs[small]:,} tokens to {costs[large]:,}. Attention grows with the square of the length, so it falls by "
-        f"{1 - attention_cost(costs[large], costs[small]):.0%}. But the curve flattens."
+        f"A larger vocabulary makes text shorter. Going from {small:,} to {large:,} ids takes this test "
+        f"text from {costs[small]:,} tokens to {costs[large]:,}. Attention grows with the square of the "
+        f"length, so it falls by {1 - attention_cost(costs[large], costs[small]):.0%}. But the curve "
+        "flattens."
     )
 
 
@@ -56,8 +57,8 @@ def parameters(scene: Scene) -> str:
     size, width = scene["vocab_size"], scene["compare.width"]
     return (
         f"Each id needs a row in the model's embedding table: {size:,} ids of width {width:,} are "
-        f"{embedding_parameters(size, width):,} parameters, and rare ones are poorly trained. English models settle at "
-        "tens of thousands of ids, and multilingual ones at hundreds of thousands."
+        f"{embedding_parameters(size, width):,} parameters, and rare ones are poorly trained. English "
+        "models settle at tens of thousands of ids, and multilingual ones at hundreds of thousands."
     )
 
 
@@ -69,9 +70,9 @@ def fertility(scene: Scene) -> str:
     found = score(_bpe(scene, split), split, Bootstrap(split)).metrics["tokens_per_word"]
     assert found
     return (
-        f"Measure on text like yours that training has not seen. **Fertility** is tokens a word: {found.value:.2f} for "
-        "this BPE. Each tokenizer's token is a different unit, so convert prices and context lengths to words or bytes "
-        "before you compare them."
+        "Measure on text like yours that training has not seen. **Fertility** is tokens a word: "
+        f"{found.value:.2f} for this BPE. Each tokenizer's token is a different unit, so convert prices and "
+        "context lengths to words or bytes before you compare them."
     )
 
 
@@ -80,9 +81,9 @@ def english_only(scene: Scene) -> str:
     split = hold_out(scene.corpus)
     language, times = _dearest(scene, split, load(FOLDER / "models" / "bpe.json"))
     return (
-        f"Here is one passage in {len(split.groups)} languages, split by a BPE that learned only English. {language} "
-        f"takes {times:.1f} times as many tokens to say the same thing. Its users pay more, wait longer, and fit less "
-        "into the context."
+        f"Here is one passage in {len(split.groups)} languages, split by a BPE that learned only English. "
+        f"{language} takes {times:.1f} times as many tokens to say the same thing. Its users pay more, wait "
+        "longer, and fit less into the context."
     )
 
 
@@ -91,9 +92,9 @@ def shared(scene: Scene) -> str:
     split = hold_out(scene.corpus)
     language, times = _dearest(scene, split, _bpe(scene, split))
     return (
-        f"Trained on all of them, to {scene['vocab_size']:,} ids, the gap narrows: the dearest is now {language}, at "
-        f"{times:.1f} times English. But the languages compete for ids, so English is longer than it was. This is why "
-        "multilingual vocabularies are large."
+        f"Trained on all of them, to {scene['vocab_size']:,} ids, the gap narrows: the dearest is now "
+        f"{language}, at {times:.1f} times English. But the languages compete for ids, so English is longer "
+        "than it was. This is why multilingual vocabularies are large."
     )
 
 
@@ -101,8 +102,8 @@ def shared(scene: Scene) -> str:
 def balancing(scene: Scene) -> str:
     training, temperature = hold_out(scene.corpus).training, scene["compare.temperature"]
     return (
-        f"Ids go to whichever language has most text. A **temperature** above one samples the small files more: at "
-        f"{temperature:g}, the smallest one's share goes from {shares(training).min():.1%} to "
+        "Ids go to whichever language has most text. A **temperature** above one samples the small files "
+        f"more: at {temperature:g}, the smallest one's share goes from {shares(training).min():.1%} to "
         f"{shares(training, temperature).min():.1%}. Real corpora are far more lopsided than this one."
     )
 
@@ -115,7 +116,7 @@ def coverage(scene: Scene) -> str:
     kept = len(scene.merging("bpe").corpus.alphabet)
     every = len(Scene(dict(scene.values, coverage=1.0)).merging("bpe").corpus.alphabet)
     return (
-        f"Large scripts spend ids on characters alone. A **character coverage** of {scene['coverage']:.0%} keeps {kept} of "
-        f"this corpus's {every}, and leaves the rarest to byte fallback. Lower it a little for Chinese or Japanese; "
-        "keep it full for a small alphabet."
+        f"Large scripts spend ids on characters alone. A **character coverage** of {scene['coverage']:.0%} "
+        f"keeps {kept} of this corpus's {every}, and leaves the rarest to byte fallback. Lower it a little "
+        "for Chinese or Japanese; keep it full for a small alphabet."
     )

@@ -9,9 +9,9 @@ LESSON = Lesson("subwords", "Why subwords", "Characters make long sequences, and
 def ids(scene: Scene) -> str:
     tokenizer, text = scene.tokenizer("bpe"), scene["inspect.text"]
     return (
-        "A model works on numbers. A tokenizer cuts text into tokens from a fixed vocabulary, and hands over their "
-        f"ids: here {', '.join(map(str, tokenizer.encode(text)))}. Decoding goes back the other way. "
-        "What should the tokens be?"
+        "A model works on numbers. A tokenizer cuts text into tokens from a fixed vocabulary, and hands "
+        f"over their ids: here {', '.join(map(str, tokenizer.encode(text)))}. Decoding goes back the other "
+        "way. What should the tokens be?"
     )
 
 
@@ -19,8 +19,8 @@ def ids(scene: Scene) -> str:
 def characters(scene: Scene) -> str:
     letters, words = len(scene["sentence"]), len(scene["sentence"].split())
     return (
-        f"**Characters** need only a tiny vocabulary, but this sentence takes {letters} of them, against {words} "
-        "words. A transformer compares every token with every other, so that is about "
+        f"**Characters** need only a tiny vocabulary, but this sentence takes {letters} of them, against "
+        f"{words} words. A transformer compares every token with every other, so that is about "
         f"{(letters / words) ** 2:.0f} times as many comparisons."
     )
 
@@ -30,8 +30,8 @@ def words(scene: Scene) -> str:
     known = set(scene.corpus.documents[0].text.split())
     unseen = " and ".join(f"“{word}”" for word in scene["sentence"].split() if word not in known)
     return (
-        f"**Words** make short sequences, but no list has them all. This corpus has {len(known):,}, and {unseen} "
-        "are not among them. Both become `[UNK]`, so a model cannot even tell them apart."
+        f"**Words** make short sequences, but no list has them all. This corpus has {len(known):,}, and "
+        f"{unseen} are not among them. Both become `[UNK]`, so a model cannot even tell them apart."
     )
 
 
@@ -39,9 +39,9 @@ def words(scene: Scene) -> str:
 def between(scene: Scene) -> str:
     bpe = scene.tokenizer("bpe")
     return (
-        f"**Subwords** lie between. A common word stays whole, as {split(bpe, 'The')} does, and a new one is spelled "
-        f"from parts: {split(bpe, 'kindest')}. What a model learns about `est` then serves every word that has it. "
-        "`▁` is a space."
+        f"**Subwords** lie between. A common word stays whole, as {split(bpe, 'The')} does, and a new one "
+        f"is spelled from parts: {split(bpe, 'kindest')}. What a model learns about `est` then serves every "
+        "word that has it. `▁` is a space."
     )
 
 
@@ -50,5 +50,6 @@ def statistics(scene: Scene) -> str:
     count = len(scene.tokenizer("bpe").encode(scene["sentence"]))
     return (
         "The parts come from counting, not from grammar. This corpus is a village story, so BPE needs "
-        f"{count} tokens for “{scene['sentence']}”. Text unlike the corpus costs more. Type a word of your own."
+        f"{count} tokens for “{scene['sentence']}”. Text unlike the corpus costs more. Type a word of your "
+        "own."
     )

@@ -26,9 +26,9 @@ def pieces(scene: Scene) -> str:
 def bpe_learns(scene: Scene) -> str:
     first = scene.merging("bpe").merges[0]
     return (
-        "**BPE learns by counting.** It starts from letters, and joins the most frequent pair of neighbours into "
-        f"a new token: here {spelled(first[:2])}, seen {first.count} times. Then it counts again. "
-        "Press play to watch the vocabulary grow."
+        "**BPE learns by counting.** It starts from letters, and joins the most frequent pair of "
+        f"neighbours into a new token: here {spelled(first[:2])}, seen {first.count} times. Then it counts "
+        "again. Press play to watch the vocabulary grow."
     )
 
 
@@ -45,18 +45,19 @@ def bpe_splits(scene: Scene) -> str:
 def wordpiece_learns(scene: Scene) -> str:
     first = scene.merging("wordpiece").merges[0]
     return (
-        "**WordPiece learns by merging too, with another score.** As usually taught, it divides a pair's count by "
-        f"the counts of its parts. So {spelled(first[:2])} wins: seen only {first.count} times, but never apart. "
-        "`##` means “inside a word”."
+        "**WordPiece learns by merging too, with another score.** As usually taught, it divides a pair's "
+        f"count by the counts of its parts. So {spelled(first[:2])} wins: seen only {first.count} times, "
+        "but never apart. `##` means “inside a word”."
     )
 
 
 @LESSON.step("wordpiece", _LOW | {"wordpiece.view": "encoding", "wordpiece.match.step": 8})
 def wordpiece_splits(scene: Scene) -> str:
     return (
-        "**WordPiece splits by longest match.** It forgets its merges. It takes the longest piece that starts the "
-        f"word, then does the same with what is left: {split(scene.tokenizer('wordpiece'), scene['sentence'])}. "
-        "The crossed-out tries are not in its vocabulary."
+        "**WordPiece splits by longest match.** It forgets its merges. It takes the longest piece that "
+        "starts the word, then does the same with what is left: "
+        f"{split(scene.tokenizer('wordpiece'), scene['sentence'])}. The crossed-out tries are not in its "
+        "vocabulary."
     )
 
 
@@ -64,8 +65,8 @@ def wordpiece_splits(scene: Scene) -> str:
 def unigram_learns(scene: Scene) -> str:
     rounds = scene.pruning().rounds
     return (
-        f"**Unigram learns by pruning.** It starts with too many pieces, here {len(rounds[0].seeds)}, and gives each "
-        "a probability. Every round drops those that the text would miss least, until "
+        f"**Unigram learns by pruning.** It starts with too many pieces, here {len(rounds[0].seeds)}, and "
+        "gives each a probability. Every round drops those that the text would miss least, until "
         f"{len(rounds[-1].seeds)} are left. It never merges."
     )
 
@@ -93,7 +94,7 @@ def unigram_splits(scene: Scene) -> str:
 @LESSON.step("learn", {"corpus": "low", "learn.view": "comparison"})
 def recap(scene: Scene) -> str:
     return (
-        "**BPE** merges what is frequent, and replays the merges. **WordPiece** merges what belongs together, and "
-        "takes the longest match. **Unigram** prunes, and takes the likeliest split. GPT uses BPE, BERT "
-        "WordPiece, and T5 Unigram."
+        "**BPE** merges what is frequent, and replays the merges. **WordPiece** merges what belongs "
+        "together, and takes the longest match. **Unigram** prunes, and takes the likeliest split. GPT "
+        "uses BPE, BERT WordPiece, and T5 Unigram."
     )

@@ -24,23 +24,29 @@ def _training(corpus: str, text: str, round: int) -> dict[str, Any]:
 def seeds(scene: Scene) -> str:
     history = History(scene.pruning())
     return (
-        f"Unigram works from the top down. Its **seeds** are the corpus's {history.characters} characters and its "
-        f"frequent substrings; in a corpus this small, all {len(history.pieces) - history.characters} of them. "
-        "Each starts with a probability in proportion to its count."
+        f"Unigram works from the top down. Its **seeds** are the corpus's {history.characters} characters "
+        "and its frequent substrings; in a corpus this small, all "
+        f"{len(history.pieces) - history.characters} of them. Each starts with a probability in proportion "
+        "to its count."
     )
+
+
+def _share_kept_whole(scene: Scene) -> float:
+    """How much of the word goes to its one-piece path, in this pass of the first round."""
+    history, word = History(scene.pruning()), scene["unigram.text"]
+    scores = history.passes(0)[scene["unigram.pass"] - 1].scores
+    lattice = history.run.tokenizer_of(history.rounds[0].seeds, scores).lattice(word)
+    return float(lattice.marginals()[[edge.piece for edge in lattice.edges].index(word)])
 
 
 @LESSON.step("unigram", _ESTEP | {"unigram.pass": 1})
 def expectation(scene: Scene) -> str:
-    history, word = History(scene.pruning()), scene["unigram.text"]
-    lattice = history.run.tokenizer_of(history.rounds[0].seeds, history.rounds[0].start_scores).lattice(word)
-    share = next(
-        share for edge, share in zip(lattice.edges, lattice.marginals(), strict=True) if edge.piece == word
-    )
+    word = scene["unigram.text"]
     return (
-        f"Nobody tells it the right split, so the **E-step** shares each word among all its paths, by probability. "
-        f"`{word}` gets {share:.1%} of its word's {history.word_count(word)} occurrences. Summed over the corpus, such "
-        "shares are a piece's **expected count**."
+        "Nobody tells it the right split, so the **E-step** shares each word among all its paths, by "
+        f"probability. `{word}` gets {_share_kept_whole(scene):.1%} of its word's "
+        f"{History(scene.pruning()).word_count(word)} occurrences. Summed over the corpus, such shares are "
+        "a piece's **expected count**."
     )
 
 
@@ -48,9 +54,9 @@ def expectation(scene: Scene) -> str:
 def maximisation(scene: Scene) -> str:
     before, after = scene.pruning().rounds[0].log_likelihoods
     return (
-        "The **M-step** turns those counts into new probabilities, and the E-step runs again. Pieces that were used "
-        f"have gained, and the corpus's log-likelihood is up from {signed(before, 1)} to {signed(after, 1)}. "
-        "This alternation is **EM**."
+        "The **M-step** turns those counts into new probabilities, and the E-step runs again: "
+        f"`{scene['unigram.text']}` now gets {_share_kept_whole(scene):.1%}. The corpus's log-likelihood is "
+        f"up from {signed(before, 1)} to {signed(after, 1)}. Taking the two steps in turn is **EM**."
     )
 
 
@@ -59,9 +65,9 @@ def loss(scene: Scene) -> str:
     history = History(scene.pruning())
     (last,) = history.standings(0, [len(history.pieces) - 1])
     return (
-        "Now **prune**. A piece's loss estimates the likelihood that would go if each use of it were split. Hardly "
-        f"anything uses `{last.piece}`, so writing it as {spelled(last.split)} costs just {last.likelihood_lost:.2f}. "
-        "The smallest losses go; single characters never do."
+        "Now **prune**. A piece's loss estimates the likelihood that would go if each use of it were "
+        f"split. Hardly anything uses `{last.piece}`, so writing it as {spelled(last.split)} is put at just "
+        f"{last.likelihood_lost:.3f}. The smallest losses go; single characters never do."
     )
 
 
@@ -69,9 +75,9 @@ def loss(scene: Scene) -> str:
 def rounds(scene: Scene) -> str:
     run = scene.pruning()
     return (
-        f"On real text there are {len(run.rounds[0].seeds):,} seeds. Each round refits them and prunes "
-        f"{run.settings.prune_share:.0%}, a little at a time, because one piece's worth depends on the others. Here "
-        "the loss also counts the tokens that a piece saves. Press play."
+        f"On running text there are {len(run.rounds[0].seeds):,} seeds. Each round refits them and prunes "
+        f"{run.settings.prune_share:.0%}, a little at a time, because one piece's worth depends on the "
+        "others. Here the loss also counts the tokens that a piece saves. Press play."
     )
 
 

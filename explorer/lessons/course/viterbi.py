@@ -27,9 +27,9 @@ def paths(scene: Scene) -> str:
     path = lattice.nbest(2)[1]
     factors = " × ".join(f"{math.exp(lattice.edges[edge].score):.2g}" for edge in path.path)
     return (
-        "Unigram gives each piece a probability, whatever its neighbours. In this **lattice** each line is a piece, "
-        f"and each of the {lattice.path_count()} paths from left to right is a split. A path's pieces multiply: "
-        f"{spelled(path.pieces)} has {factors} = {math.exp(path.log_prob):.2g}."
+        "Unigram gives each piece a probability, whatever its neighbours. In this **lattice** each line is "
+        f"a piece, and each of the {lattice.path_count()} paths from left to right is a split. A path's "
+        f"pieces multiply: {spelled(path.pieces)} has {factors} = {math.exp(path.log_prob):.2g}."
     )
 
 
@@ -38,9 +38,10 @@ def prefixes(scene: Scene) -> str:
     lattice, position = scene.lattice(), scene["unigram.step"]
     last = lattice.viterbi_table()[position]
     return (
-        "In logarithms, scores add, and nearer to zero is better. **Viterbi** goes left to right, and keeps just the "
-        f"best way to reach each position. At {position} that is `{lattice.edges[last[1] or 0].piece}`, with "
-        f"{signed(last[0], 2)}. The other way can never catch up, so it is forgotten."
+        "In logarithms, scores add, and nearer to zero is better. **Viterbi** goes left to right, and "
+        f"keeps just the best way to reach each position. At {position} that is "
+        f"`{lattice.edges[last[1] or 0].piece}`, with {signed(last[0], 2)}. The other way can never catch "
+        "up, so it is forgotten."
     )
 
 
@@ -49,8 +50,8 @@ def guess(scene: Scene) -> str:
     lattice = scene.lattice()
     arriving = spelled(edge.piece for edge in lattice.edges if edge.end == scene["unigram.step"])
     return (
-        f"Your go. These pieces end at the last position: {arriving}. Add each one's score to the best score where it "
-        "starts. Which total is highest? Step the player forward to check."
+        f"Your go. These pieces end at the last position: {arriving}. Add each one's score to the best "
+        "score where it starts. Which total is highest? Step the player forward to check."
     )
 
 
@@ -58,9 +59,9 @@ def guess(scene: Scene) -> str:
 def backpointers(scene: Scene) -> str:
     best = scene.lattice().best()
     return (
-        "Each position also remembers the piece that won there. Following those **backpointers** from the end gives "
-        f"the best path: for “{scene['unigram.text']}”, {spelled(best.pieces)}. The list ranks the runners-up, which "
-        "are called the n-best."
+        "Each position also remembers the piece that won there. Following those **backpointers** from the "
+        f"end gives the best path: for “{scene['unigram.text']}”, {spelled(best.pieces)}. The list ranks "
+        "the runners-up, which are called the n-best."
     )
 
 
@@ -68,16 +69,17 @@ def backpointers(scene: Scene) -> str:
 def not_greedy(scene: Scene) -> str:
     best, greedy = scene.lattice().best(), scene.lattice().greedy()
     return (
-        f"Longest match would take {spelled(greedy.pieces)}, at {math.exp(greedy.log_prob):.2g}. Viterbi weighs whole "
-        f"paths, and finds one {math.exp(best.log_prob - greedy.log_prob):.2g} times as likely. Type a higher "
-        f"probability for {spelled(greedy.pieces)}, and watch the best path flip."
+        f"Longest match would take {spelled(greedy.pieces)}, at {math.exp(greedy.log_prob):.2g}. Viterbi "
+        f"weighs whole paths, and finds one {math.exp(best.log_prob - greedy.log_prob):.2g} times as "
+        f"likely. Type a higher probability for {spelled(greedy.pieces)}, and watch the best path flip."
     )
 
 
-@LESSON.step("unigram", _lattice("model", "understanding", END))
+@LESSON.step("unigram", _lattice("model", "interested", END))
 def many_paths(scene: Scene) -> str:
     lattice = scene.lattice()
     return (
-        f"With a trained vocabulary, this word has {lattice.path_count():,} paths, and the number multiplies as a word "
-        f"gets longer. Viterbi looks at each of its {len(lattice.edges)} pieces once, and the answer is still exact."
+        f"With a trained vocabulary, this word has {lattice.path_count():,} paths, and the number "
+        f"multiplies as a word gets longer. Viterbi looks at each of its {len(lattice.edges)} pieces once, "
+        "and the answer is still exact."
     )

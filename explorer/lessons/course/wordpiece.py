@@ -20,18 +20,19 @@ def _ratio(pair: Merge) -> str:
 def ratio(scene: Scene) -> str:
     first = scene.merging("wordpiece").merges[0]
     return (
-        "WordPiece marks a piece inside a word with `##`, and merges as BPE does. As usually taught, it scores a pair "
-        f"by its count divided by the counts of its two tokens. {spelled(first[:2])} wins, with {_ratio(first)}."
+        "WordPiece marks a piece inside a word with `##`, and merges as BPE does. As usually taught, it "
+        f"scores a pair by its count divided by the counts of its two tokens. {spelled(first[:2])} wins, "
+        f"with {_ratio(first)}."
     )
 
 
-@LESSON.step("wordpiece", _SCORES | {"wordpiece.view": "plot", "wordpiece.step": 1})
+@LESSON.step("wordpiece", {"corpus": "low", "wordpiece.view": "plot", "wordpiece.step": 1})
 def denominator(scene: Scene) -> str:
     common = scene.merging("wordpiece", "frequency").merges[0]
     return (
-        f"Each dot is a pair. BPE would take {spelled(common[:2])}, but `{common.left}` is everywhere, so meeting it "
-        f"says little: {_ratio(common)}. The ratio ranks pairs by how far they beat chance, as pointwise mutual "
-        "information does."
+        f"Each dot is a pair. BPE would take {spelled(common[:2])}, but `{common.left}` is everywhere, so "
+        f"meeting it says little: {_ratio(common)}. The ratio ranks pairs by how far they beat chance, as "
+        "pointwise mutual information does."
     )
 
 
@@ -39,26 +40,26 @@ def denominator(scene: Scene) -> str:
 def likelihood(scene: Scene) -> str:
     first = scene.merging("wordpiece").merges[0]
     return (
-        "WordPiece's stated aim is the merge that makes the corpus most likely. The ratio is not that, since it "
-        f"ignores how often a merge pays off. Worked out exactly, {spelled(first[:2])} wins, and adds "
-        f"{first.score:.2f} to the log-likelihood."
+        "WordPiece's stated aim is the merge that makes the corpus most likely. The ratio is not that, "
+        f"since it ignores how often a merge pays off. Worked out exactly, {spelled(first[:2])} wins, and "
+        f"adds {first.score:.2f} to the log-likelihood."
     )
 
 
 @LESSON.step("wordpiece", {"corpus": "prose", "sentence": "the kindest runner", "wordpiece.view": "rules"})
 def rare_strings(scene: Scene) -> str:
     return (
-        "On real text the ratio spends its vocabulary on rare strings, and still splits “the” as "
-        f"{split(scene.tokenizer('wordpiece', 'ratio'), 'the')}. The other rules need far fewer tokens. Do not judge "
-        "BERT by the ratio: Hugging Face's WordPiece trainer simply merges by frequency."
+        "On running text the ratio spends its vocabulary on rare strings, and still splits “the” as "
+        f"{split(scene.tokenizer('wordpiece', 'ratio'), 'the')}. The other rules need far fewer tokens. Do "
+        "not judge BERT by the ratio: Hugging Face's WordPiece trainer simply merges by frequency."
     )
 
 
 @LESSON.step("wordpiece", _TYPED | {"sentence": "newer", "wordpiece.match.step": 3})
 def longest_match(scene: Scene) -> str:
     return (
-        "Whatever the training rule, encoding uses only the vocabulary; here is a small one. Take the longest piece "
-        f"that starts the word, then go on with `##` pieces. “{scene['sentence']}” gives "
+        "Whatever the training rule, encoding uses only the vocabulary; here is a small one. Take the "
+        f"longest piece that starts the word, then go on with `##` pieces. “{scene['sentence']}” gives "
         f"{split(scene.typed_wordpiece(), scene['sentence'])}. Decoding glues `##` pieces back on."
     )
 
@@ -68,6 +69,7 @@ def dead_end(scene: Scene) -> str:
     attempts = scene.typed_wordpiece().trace(scene["sentence"])
     taken = spelled(attempt.piece for attempt in attempts if attempt.id is not None)
     return (
-        f"Longest match never goes back. `new` `##est` would spell “{scene['sentence']}”, but it takes {taken} and is "
-        f"stuck at `{attempts[-1].piece}`. The whole word becomes `[UNK]`. In BERT, one unseen character does the same."
+        f"Longest match never goes back. `new` `##est` would spell “{scene['sentence']}”, but it takes "
+        f"{taken} and is stuck at `{attempts[-1].piece}`. The whole word becomes `[UNK]`. In BERT, one "
+        "unseen character does the same."
     )

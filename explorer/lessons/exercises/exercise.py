@@ -23,7 +23,7 @@ _FAMILIES = [
 
 
 class Blank(NamedTuple):
-    """`accepts` raises `ExplorerError` for an answer that it cannot read, which is neither right nor wrong."""
+    """`accepts` raises `ExplorerError` for an unreadable answer, which is neither right nor wrong."""
 
     label: str
     hint: str
