@@ -24,7 +24,7 @@ def view(lineup: Lineup) -> None:
         return vocabulary.overlap_table(entries, pieces), vocabulary.length_chart(entries, pieces)
 
     shared, lengths = work.remember(("compared vocabularies", keys), draw)
-    show.picture(shared, "overlap")
+    show.picture(shared, "shared-pieces")
     show.chart(lengths, "piece-lengths", "The share of each vocabulary's pieces at each length in characters")
 
     with show.settings("morphemes"):
