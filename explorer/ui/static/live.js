@@ -33,10 +33,11 @@ export class LiveValue {
   }
 }
 
-// Streamlit calls the component again whenever its data changes, and what it returns on unmounting.
+// Streamlit calls the component again whenever its data changes. It calls the returned function on
+// unmounting, but also when newer data overtakes a call, and closing then would take the focus away.
 export function mount(Kind, { data, parentElement, setStateValue }) {
   if (!parentElement.live?.root.isConnected) parentElement.live = new Kind(parentElement);
   const { live } = parentElement;
   live.update(data, setStateValue);
-  return () => live.close();
+  return () => parentElement.isConnected || live.close();
 }
