@@ -15,11 +15,11 @@ import psutil
 
 from benchmarks.measuring import nearest_to, print_table
 from benchmarks.pages import answer_time, open_page
-from benchmarks.student import Student
 from explorer.engine import Corpus, train
 from explorer.ui.snapshots import Snapshot, to_query
 from explorer.views import splits
 from tests.support import browser as support
+from tests.support.student import Student
 
 SIZES = [int(size) for size in os.environ.get("CLASS_SIZES", "30,60").split(",")]
 SENTENCE = "Nevertheless the unhappiest gentleman remembered Elizabeth"
@@ -117,6 +117,8 @@ async def _move_slider(student: Student, pause: float, moves: int) -> list[tuple
     for _ in range(moves):
         student.state_of("sampling.alpha").double_array_value.data.append(round(random.uniform(0.05, 1), 2))
         answers.append((time.perf_counter(), await student.rerun()))
+        if not any(element.HasField("plotly_chart") for element in student.elements):
+            raise RuntimeError(f"The histogram is missing: {student.html()}")
         await asyncio.sleep(max(pause - answers[-1][1], 0))
     return answers
 

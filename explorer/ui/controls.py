@@ -39,7 +39,7 @@ def switch(
         list(options),
         default=value,
         required=True,
-        format_func=options.get,
+        format_func=options.__getitem__,
         **_tied(name, value),
         **extra,
     )
@@ -57,7 +57,7 @@ def select(
 ) -> Key:
     value = state.choice(name, options, next(iter(options)) if default is None else default)
     keys = list(options)
-    st.selectbox(label, keys, keys.index(value), options.get, **_tied(name, value, store), **extra)
+    st.selectbox(label, keys, keys.index(value), options.__getitem__, **_tied(name, value, store), **extra)
     return value
 
 
@@ -67,7 +67,7 @@ def select_many(
     stored = state.get(name, list(default), lambda value: isinstance(value, list))
     value = list(dict.fromkeys(key for key in stored if isinstance(key, str) and key in options))[:most]
     st.multiselect(
-        label, list(options), value, options.get, max_selections=most, **_tied(name, value), **extra
+        label, list(options), value, options.__getitem__, max_selections=most, **_tied(name, value), **extra
     )
     return value
 

@@ -33,6 +33,14 @@ def free_port():
         return probe.getsockname()[1]
 
 
+def wait_for_port(port, process):
+    for _ in range(3_000):
+        with socket.socket() as probe:
+            if probe.connect_ex(("127.0.0.1", port)) == 0 or process.poll() is not None:
+                return
+        time.sleep(0.02)
+
+
 @contextmanager
 def serving(script=ROOT / "app.py", *flags, env=None):
     """Yields the server's address and its process."""
@@ -41,11 +49,7 @@ def serving(script=ROOT / "app.py", *flags, env=None):
     command += ["--server.address=127.0.0.1", f"--server.port={port}"]
     process = subprocess.Popen(command, cwd=ROOT, env=os.environ | (env or {}), stdout=subprocess.DEVNULL)
     try:
-        for _ in range(3_000):
-            with socket.socket() as probe:
-                if probe.connect_ex(("127.0.0.1", port)) == 0 or process.poll() is not None:
-                    break
-            time.sleep(0.02)
+        wait_for_port(port, process)
         yield f"http://127.0.0.1:{port}", process
     finally:
         for child in psutil.Process(process.pid).children() if process.poll() is None else []:

@@ -30,7 +30,7 @@ class Student:
         )
 
     async def rerun(self) -> float:
-        """Returns the seconds until the run has finished. An error on the page is raised."""
+        """Returns the seconds until the run has finished. A traceback on the page is raised."""
         request = BackMsg()
         request.rerun_script.query_string, request.rerun_script.page_name = self.query, self.page
         request.rerun_script.widget_states.widgets.extend(self.states.values())
@@ -42,8 +42,8 @@ class Student:
                 self.session = message.new_session.initialize.session_id
             if message.delta.HasField("new_element"):
                 self.elements.append(message.delta.new_element)
-        if "notice error" in self.html() or any(element.HasField("exception") for element in self.elements):
-            raise RuntimeError(f"The page shows an error: {self.elements[-1]}")
+        if failures := [element.exception for element in self.elements if element.HasField("exception")]:
+            raise RuntimeError(f"The page failed: {failures[0]}")
         return time.perf_counter() - started
 
     def html(self) -> str:

@@ -1,0 +1,13 @@
+"""Every view of the app, as a page and the value that selects it."""
+
+VIEWS = {
+    "start": [None],
+    "bpe": ["training", "encoding"],
+    "wordpiece": ["scores", "plot", "rules", "encoding"],
+    "unigram": ["lattice", "training", "estep", "reference"],
+    "sampling": ["histogram", "spread", "epochs", "dropout"],
+    "inspect": ["stages", "vocabulary", "export"],
+    "compare": ["text", "scores", "size", "languages", "probes", "vocabulary"],
+    "learn": ["lessons", "exercises", "quiz", "comparison", "glossary", "references"],
+}
+EVERY_VIEW = [(page, view) for page, views in VIEWS.items() for view in views]
