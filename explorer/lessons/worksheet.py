@@ -1,4 +1,4 @@
-"""A worksheet and its key for any seed. Each is one HTML file that needs nothing else, and prints in black."""
+"""A worksheet and its key for any seed. Each is one self-contained HTML file, and prints in black."""
 
 from html import escape
 from pathlib import Path
@@ -26,10 +26,11 @@ def worksheet(seed: int, *, key: bool = False) -> str:
     style = Path(__file__).with_suffix(".css").read_text(encoding="utf-8")
     name = "" if key else "<p class='blank'>Name <span></span></p>"
     return (
-        "<!doctype html><html lang='en'><head><meta charset='utf-8'><meta name='viewport' "
-        "content='width=device-width, "
-        f"initial-scale=1'><title>{title}</title><style>{style}</style></head><body><header><h1>{title}</h1>{name}</header><main>{sections}</main><footer>Tokenizer "
-        f"Explorer · Learn · Exercises · seed {seed}</footer></body></html>"
+        "<!doctype html><html lang='en'><head><meta charset='utf-8'>"
+        "<meta name='viewport' content='width=device-width, initial-scale=1'>"
+        f"<title>{title}</title><style>{style}</style></head>"
+        f"<body><header><h1>{title}</h1>{name}</header><main>{sections}</main>"
+        f"<footer>Tokenizer Explorer · Learn · Exercises · seed {seed}</footer></body></html>"
     )
 
 

@@ -111,7 +111,8 @@ def test_bpe_on_the_four_words():
     says(tour.bpe_learns, f"{spelled(pair)}, seen {count} times")
     says(bpe.start, f"{len(LOW)} words make a corpus of {lengths[0]} tokens")
     says(bpe.first_merge, f"{spelled(pair)} occurs {count} times", f"{tied} pairs tie")
-    says(bpe.guess, "3 merges have built `es` `est` `est</w>`.")
+    says(bpe.guess, "3 merges have built `es` `est` `est</w>`.", "It is a tie")
+    assert steps[3][1][0][1] == steps[3][1][1][1]
     says(bpe.compression, f"from {lengths[0]} tokens to {lengths[5]} after 5 merges")
     for step in tour.bpe_splits, bpe.replay:
         says(step, "`low` `est</w>`")

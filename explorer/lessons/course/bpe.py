@@ -40,7 +40,7 @@ def guess(scene: Scene) -> str:
     made = run.vocabulary.pieces[run.base_size : run.base_size + done]
     return (
         f"A new token can merge in its turn, so {done} merges have built {spelled(made)}. Your go: which "
-        "pair is now the most frequent? Count, then step the player forward to check."
+        "pair is now the most frequent? It is a tie. Count, then step the player forward to check."
     )
 
 

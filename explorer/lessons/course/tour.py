@@ -13,12 +13,12 @@ LESSON = Lesson(
 _LOW = {"corpus": "low", "sentence": "lowest"}
 
 
-@LESSON.step("start", {"corpus": "prose", "sentence": "slowest printers"})
+@LESSON.step("start", {"corpus": "prose", "sentence": "slowest runner"})
 def pieces(scene: Scene) -> str:
     return (
-        f"A language model reads text as **tokens**, such as {split(scene.tokenizer('bpe'), 'slowest')}. "
-        "BPE, WordPiece and Unigram each pick a vocabulary of them from sample text. They differ in how they "
-        "**learn** it, and in how they **split** a word with it."
+        f"A language model reads text as **tokens**, such as {split(scene.tokenizer('bpe'), 'slowest')} "
+        "(`▁` is a space). BPE, WordPiece and Unigram each pick a vocabulary of them from sample text. "
+        "They differ in how they **learn** it, and in how they **split** a word with it."
     )
 
 

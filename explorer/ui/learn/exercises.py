@@ -1,4 +1,4 @@
-"""One exercise at a time, and the worksheet. Answers are not named values, so a shared link never holds one."""
+"""One exercise at a time, and the worksheet. Answers are not named values, so no link holds one."""
 
 from collections.abc import Sequence
 from html import escape
