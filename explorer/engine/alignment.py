@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer.engine.kernels import Array
-from explorer.engine.text.counting import ranges
+from explorer.engine.ragged import ranges
 from explorer.engine.text.units import SPACE_MARK, characters, code_points
 
 _BLANKS = [point for point in range(0x3001) if chr(point).isspace() or chr(point) == SPACE_MARK]

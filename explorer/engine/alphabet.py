@@ -43,7 +43,7 @@ class SpelledCorpus:
         pieces = reserved + (BYTE_PIECES if settings.byte_fallback else [])
         self.first_symbol = len(pieces)
         self.vocabulary = Vocabulary(
-            pieces + [settings.notation.spell([unit]) for unit in self.alphabet.tolist()],
+            pieces + list(map(settings.notation.spell, self.alphabet[:, None].tolist())),
             settings.notation,
             unknown_id=0 if unknown else None,
             special_ids=range(len(reserved)),

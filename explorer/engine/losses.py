@@ -8,7 +8,7 @@ import numpy as np
 
 from explorer.engine.alignment import Alignment, Spans, is_blank, shared_ends
 from explorer.engine.kernels import Array
-from explorer.engine.text.counting import ranges
+from explorer.engine.ragged import ranges
 
 _UNTOUCHED = 0
 

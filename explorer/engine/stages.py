@@ -13,7 +13,7 @@ from explorer.engine.errors import ExplorerError
 from explorer.engine.kernels import Array
 from explorer.engine.limits import LIMITS
 from explorer.engine.losses import Loss, Stage, Step, find_losses, trace_back
-from explorer.engine.text.counting import Ragged
+from explorer.engine.ragged import Ragged
 from explorer.engine.text.document import utf8
 from explorer.engine.text.units import Notation
 from explorer.engine.tokenizer import Tokenizer

@@ -10,10 +10,20 @@ import regex
 
 from explorer.engine.errors import ExplorerError, require_number
 from explorer.engine.kernels import Array
+from explorer.engine.ragged import Ragged
 from explorer.engine.settings import Settings
-from explorer.engine.text.counting import Ragged, index_words
+from explorer.engine.text.counting import index_words
 from explorer.engine.text.presets import Splitter, WordSplitter
-from explorer.engine.text.units import CONTINUES, END_OF_WORD, GAP, Notation, characters, gaps, utf8
+from explorer.engine.text.units import (
+    CONTINUES,
+    END_OF_WORD,
+    GAP,
+    Notation,
+    characters,
+    gaps,
+    utf8,
+    utf8_widths,
+)
 from explorer.engine.vocabulary import Vocabulary
 
 # A model marks each unit with the id of the token that starts there, or with one of these.
@@ -152,6 +162,5 @@ def _follows_itself(flags: Array) -> Array:
 def _widths(units: Array, notation: Notation) -> Array:
     widths = ((units != GAP) & (units != END_OF_WORD)).astype(np.uint8)
     if notation is not Notation.BYTES:
-        points = units & ~CONTINUES
-        widths *= np.uint8(1) + (points >= 0x80) + (points >= 0x800) + (points >= 0x10000)
+        widths *= utf8_widths(units & ~CONTINUES)
     return widths

@@ -7,8 +7,8 @@ import numpy as np
 from explorer.engine import MergeRun, WordPieceTokenizer
 from explorer.engine.kernels import Array
 from explorer.engine.merging.rules import tied
+from explorer.engine.ragged import Ragged, ranges
 from explorer.engine.settings import RULES
-from explorer.engine.text.counting import Ragged, ranges
 from explorer.engine.text.units import GAP, Notation
 from explorer.views import tokens
 from explorer.views.film import Film, pack

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from explorer.engine import Corpus
-from explorer.engine.text import chunks, counting
+from explorer.engine.text import chunks, counting, distinct
 from explorer.engine.text.presets import PRESETS, Splitter
 
 AWKWARD = st.lists(
@@ -14,6 +14,9 @@ AWKWARD = st.lists(
             *"aAsé1١,.'/ \n\r\t\x00\x1c\x85\xa0\u2028\u3000\u0301\u200d▁ーʼ中。の،عि🦜𝐀",
             "  ",
             "'ll",
+            "'RE",
+            "'ſ",
+            "Я",
             "longer-word",
         ]
     )
@@ -51,9 +54,9 @@ def test_options():
 def test_chunking_never_changes_the_words(preset, text, digits):
     splitter = Splitter(preset, split_digits=digits)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(counting, "_CHUNK_FROM_BYTES", 0)
+        patch.setattr(counting, "_CHUNK_FROM_SIZE", 0)
         patch.setattr(chunks, "_BLOCK_BYTES", 37)
-        patch.setattr(chunks, "_BLOCK_CHUNKS", 11)
+        patch.setattr(distinct, "_BLOCK_SPANS", 11)
         words, counts = counting.count_words(Corpus.from_text(text * 2), splitter)
         indexed = counting.index_words(text * 2, splitter)
     expected = splitter.split(text * 2)

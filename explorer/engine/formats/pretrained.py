@@ -12,7 +12,7 @@ import regex
 from explorer.engine.errors import ExplorerError
 from explorer.engine.kernels import Array
 from explorer.engine.merging.bpe import BPETokenizer, ReplayStep
-from explorer.engine.text.counting import Ragged
+from explorer.engine.ragged import Ragged
 from explorer.engine.text.document import utf8
 from explorer.engine.text.units import BYTE_ALIASES, SPACE_MARK, Notation
 from explorer.engine.tokenizer import NO_TOKEN, UNKNOWN, Segmented

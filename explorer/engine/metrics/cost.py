@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from explorer.engine.text.counting import Ragged
+from explorer.engine.ragged import Ragged
 from explorer.engine.text.units import Notation, utf8
 from explorer.engine.tokenizer import Tokenizer
 

@@ -1,57 +1,36 @@
-"""Distinct words: counted for training, and indexed so that encoding handles each one once."""
+"""Distinct words: counted for training, and indexed so that encoding handles each one once.
 
-from collections.abc import Sequence
-from itertools import chain, count
+A short text goes straight through its pattern. A long one is first reduced to its distinct chunks.
+"""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from explorer.engine.kernels import Array
+from explorer.engine.ragged import Ragged
 from explorer.engine.text.chunks import Chunks, find_chunks
 from explorer.engine.text.corpus import Corpus
+from explorer.engine.text.distinct import distinct_rows
 from explorer.engine.text.document import Document
 from explorer.engine.text.presets import Splitter, WordSplitter
-from explorer.engine.text.units import utf8
+from explorer.engine.text.shapes import find_words
+from explorer.engine.text.units import PackedWords, code_points, utf8
 
-_CHUNK_FROM_BYTES = 30_000  # below this the pattern alone is as quick
+_CHUNK_FROM_SIZE = 30_000
 _COUNTS_KEPT = 2  # the default presets of the three algorithms
 
 
 class WordCounts(NamedTuple):
-    words: list[str]  # in order of first appearance, which breaks ties in training
+    words: Sequence[str]  # in order of first appearance, which breaks ties in training
     counts: Array
 
 
-class Ragged(NamedTuple):
-    """Rows of different lengths, end to end."""
-
-    values: Array
-    sizes: Array
-
-    def take(self, rows: Array) -> "Ragged":
-        starts = np.cumsum(self.sizes) - self.sizes
-        return Ragged(self.values[ranges(starts[rows], self.sizes[rows])], self.sizes[rows])
-
-    def totals(self, weights: Array) -> Array:
-        """The sum of each row's weights, given one for each value."""
-        running = np.concatenate([[0], np.cumsum(weights)])
-        return np.diff(running[np.concatenate([[0], np.cumsum(self.sizes)])])
-
-    def rows(self) -> list[list[int]]:
-        values, ends = self.values.tolist(), np.cumsum(self.sizes).tolist()
-        return [values[start:end] for start, end in zip([0, *ends], ends, strict=False)]
-
-
-def ranges(starts: Array, sizes: Array) -> Array:
-    """range(start, start + size) for each pair, end to end."""
-    indices = np.repeat(starts - (np.cumsum(sizes) - sizes), sizes)
-    indices += np.arange(len(indices), dtype=indices.dtype)
-    return indices
-
-
 class IndexedText(NamedTuple):
-    words: list[str]  # distinct
+    words: Sequence[str]  # distinct
     chunks: Ragged  # each distinct chunk, as indices into `words`
     sequence: Array  # the text, as indices into `chunks`
 
@@ -64,41 +43,58 @@ def count_words(corpus: Corpus, splitter: Splitter) -> WordCounts:
     known = _counted.get(corpus, {})
     if splitter in known:
         return known[splitter]
-    parts = [_document_chunks(document, splitter) for document in corpus.documents]
-    words, chunks = _index(list(map(splitter.cut, chain.from_iterable(part.texts for part in parts))))
-    weights = np.repeat(np.concatenate([part.counts for part in parts]), chunks.sizes)
-    counted = WordCounts(words, np.bincount(chunks.values, weights).astype(np.int64))
+    counted = (_count_directly if corpus.size < _CHUNK_FROM_SIZE else _count_by_chunks)(corpus, splitter)
     _counted[corpus] = dict([*known.items(), (splitter, counted)][-_COUNTS_KEPT:])
     return counted
 
 
 def index_words(text: str, splitter: WordSplitter) -> IndexedText:
-    if not isinstance(splitter, Splitter) or len(text) < _CHUNK_FROM_BYTES:
-        return IndexedText(*_index([splitter.split(text)]), np.zeros(1, np.int32))
-    chunks = _chunk(utf8(splitter.prepare(text)), splitter, keep_sequence=True)
-    assert chunks.sequence is not None
-    return IndexedText(*_index(list(map(splitter.cut, chunks.texts))), chunks.sequence)
+    if isinstance(splitter, Splitter) and len(text) >= _CHUNK_FROM_SIZE:
+        chunks = _chunk(utf8(splitter.normalize(text)), splitter, keep_sequence=True)
+        return IndexedText(*_index(chunks.texts, splitter), chunks.sequence)
+    numbers: dict[str, int] = {}
+    labels = np.array([numbers.setdefault(word, len(numbers)) for word in splitter.split(text)], np.int32)
+    return IndexedText(list(numbers), Ragged(labels, np.array([len(labels)])), np.zeros(1, np.int32))
+
+
+def _count_directly(corpus: Corpus, splitter: Splitter) -> WordCounts:
+    counts: Counter[str] = Counter()
+    for document in corpus.documents:
+        for text, count in (document.counts or {document.text: 1}).items():
+            for word in splitter.split(text):
+                counts[word] += count
+    return WordCounts(list(counts), np.array(list(counts.values()), np.int64))
+
+
+def _count_by_chunks(corpus: Corpus, splitter: Splitter) -> WordCounts:
+    parts = [_document_chunks(document, splitter) for document in corpus.documents]
+    texts = Ragged(*map(np.concatenate, zip(*(part.texts for part in parts), strict=True)))
+    words, chunks = _index(texts, splitter)
+    weights = np.repeat(np.concatenate([part.counts for part in parts]), chunks.sizes)
+    return WordCounts(words, np.bincount(chunks.values, weights).astype(np.int64))
 
 
 def _document_chunks(document: Document, splitter: Splitter) -> Chunks:
-    counts = document.counts
-    if counts is None and len(document.data) < _CHUNK_FROM_BYTES:
-        counts = {document.text: 1}
-    if counts is not None:
-        return Chunks(list(map(splitter.prepare, counts)), np.array(list(counts.values()), np.int64), None)
-    if splitter.normalizes:
-        return _chunk(utf8(splitter.prepare(document.text)), splitter)
-    return _chunk(b" " * splitter.leading_space + document.data, splitter)
+    if document.counts is not None:
+        return _rows_as_chunks(document.counts, splitter)
+    return _chunk(utf8(splitter.normalize(document.text)) if splitter.normalizes else document.data, splitter)
 
 
-def _chunk(data: bytes, splitter: Splitter, *, keep_sequence: bool = False) -> Chunks:
-    return find_chunks(data, at_punctuation=splitter.preset != "textbook", keep_sequence=keep_sequence)
+def _rows_as_chunks(counts: Mapping[str, int], splitter: Splitter) -> Chunks:
+    rows = list(map(splitter.prepare, counts))
+    texts = Ragged(code_points("".join(rows)), np.fromiter(map(len, rows), np.int32, len(rows)))
+    return Chunks(texts, np.fromiter(counts.values(), np.int64, len(rows)), np.empty(0, np.int32))
 
 
-def _index(word_lists: Sequence[list[str]]) -> tuple[list[str], Ragged]:
-    every_word = list(chain.from_iterable(word_lists))
-    first_seen: dict[str, int] = {}
-    firsts = np.fromiter(map(first_seen.setdefault, every_word, count()), np.int32, len(every_word))
-    labels = np.cumsum(firsts == np.arange(len(firsts)), dtype=np.int32) - 1
-    sizes = np.fromiter(map(len, word_lists), np.int64, len(word_lists))
-    return list(first_seen), Ragged(labels[firsts], sizes)
+def _chunk(normalized: bytes, splitter: Splitter, *, keep_sequence: bool = False) -> Chunks:
+    lead = b" " if splitter.leading_space and normalized else b""
+    return find_chunks(
+        lead, normalized, at_punctuation=splitter.preset != "textbook", keep_sequence=keep_sequence
+    )
+
+
+def _index(chunks: Ragged, splitter: Splitter) -> tuple[PackedWords, Ragged]:
+    """The distinct words of the chunks, and each chunk as indices into them."""
+    starts, sizes, per_chunk = find_words(chunks, splitter)
+    firsts, _, labels = distinct_rows(chunks.values, starts, sizes)
+    return PackedWords.from_spans(chunks.values, starts[firsts], sizes[firsts]), Ragged(labels, per_chunk)

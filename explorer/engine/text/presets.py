@@ -89,16 +89,20 @@ class Splitter:
         return " " + text if text and self.leading_space else text
 
     @property
-    def cut(self) -> Callable[[str], list[str]]:
-        """The function from prepared text to its words."""
-        find_words = _finder(PRESETS[self.preset].pattern)
-        if not self.split_digits:
-            return find_words
-        find_parts = _finder(patterns.DIGIT_OR_REST)
-        return lambda text: [part for word in find_words(text) for part in find_parts(word)]
+    def patterns(self) -> list[str]:
+        """The first finds the words, and any other divides them further."""
+        return [PRESETS[self.preset].pattern, *([patterns.DIGIT_OR_REST] if self.split_digits else [])]
+
+    def cut(self, prepared: list[str]) -> list[list[str]]:
+        """The words of each prepared text."""
+        first, *others = map(_finder, self.patterns)
+        texts = list(map(first, prepared))
+        for divide in others:
+            texts = [[part for word in words for part in divide(word)] for words in texts]
+        return texts
 
     def split(self, text: str) -> list[str]:
-        return self.cut(self.prepare(text))
+        return self.cut([self.prepare(text)])[0]
 
 
 @cache

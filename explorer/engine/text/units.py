@@ -4,12 +4,15 @@ A marker is structure, not text. It has a unit of its own outside Unicode, or st
 literal `##`, `</w>` or `▁` in a corpus is never mistaken for one.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from enum import Enum
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
 from explorer.engine.kernels import Array
+from explorer.engine.ragged import gather
 
 GAP = -1  # stands before and after every word
 END_OF_WORD = 0x110000
@@ -33,12 +36,55 @@ def code_points(text: str) -> Array:
 
 
 def characters(points: Array) -> str:
-    return points.astype("<i4").tobytes().decode("utf-32-le", "surrogatepass")
+    return str(np.ascontiguousarray(points, "<i4").data, "utf-32-le", "surrogatepass")
 
 
 def gaps(units: Array) -> Array:
     """Word i lies strictly between gaps i and i + 1."""
     return np.flatnonzero(units == GAP)
+
+
+def utf8_widths(points: Array) -> Array:
+    return np.uint8(1) + (points >= 0x80) + (points >= 0x800) + (points >= 0x10000)
+
+
+def _between_gaps(texts: Sequence[str]) -> Array:
+    units = code_points(" ".join(["", *texts, ""])).astype(np.int32)
+    units[np.cumsum(np.array([-1, *map(len, texts)]) + 1)] = GAP
+    return units
+
+
+def _as_bytes(points: Array) -> Array:
+    units = np.frombuffer(utf8(characters(np.maximum(points, 0))), np.uint8).astype(np.int32)
+    units[np.flatnonzero(units == 0)[points[points <= 0] == GAP]] = GAP  # a gap was written as a NUL
+    return units
+
+
+class PackedWords(Sequence[str]):
+    """Words as code points between gaps. Training never needs them as strings, so those are made late."""
+
+    def __init__(self, points: Array) -> None:
+        self.points, self._gaps = points, gaps(points)
+
+    @classmethod
+    def from_spans(cls, source: Array, starts: Array, sizes: Array) -> "PackedWords":
+        # Each word is taken with the value after it, which then becomes its gap.
+        points = gather(np.append(source, np.int32(GAP)), np.append(0, starts), np.append(0, sizes) + 1)
+        points[np.cumsum(np.append(0, sizes + 1))] = GAP
+        return cls(points)
+
+    def __len__(self) -> int:
+        return len(self._gaps) - 1
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return list(self)[index]
+        index = range(len(self))[index]
+        return characters(self.points[self._gaps[index] + 1 : self._gaps[index + 1]])
+
+    def __iter__(self) -> Iterator[str]:
+        text = characters(np.maximum(self.points, 0))
+        return (text[before + 1 : after] for before, after in pairwise(self._gaps.tolist()))
 
 
 class Notation(Enum):
@@ -52,29 +98,23 @@ class Notation(Enum):
 
     def lay_out(self, words: Sequence[str]) -> Array:
         """The units of all the words in one array."""
+        units = words.points if isinstance(words, PackedWords) else _between_gaps(words)
         every = np.ones(len(words), bool)
-        texts = [utf8(word).decode("latin-1") for word in words] if self is Notation.BYTES else words
-        return self._join(texts, starts_word=every, ends_word=every)
+        return self._mark(_as_bytes(units) if self is Notation.BYTES else units, every, every)
 
     def lay_out_pieces(self, pieces: Sequence[str]) -> Array:
         """The units that each piece matches, laid out like words."""
         texts = [self._unmarked(piece) for piece in pieces]
         marked = np.array([len(text) < len(piece) for text, piece in zip(texts, pieces, strict=True)], bool)
-        return self._join(texts, starts_word=~marked, ends_word=marked)
+        return self._mark(_between_gaps(texts), starts_word=~marked, ends_word=marked)
 
-    def _join(self, texts: Sequence[str], *, starts_word: Array, ends_word: Array) -> Array:
-        sizes = np.fromiter(map(len, texts), np.int64, len(texts))
+    def _mark(self, units: Array, starts_word: Array, ends_word: Array) -> Array:
         if self is Notation.END_OF_WORD:
-            sizes += ends_word
-            texts = [text + " " * end for text, end in zip(texts, ends_word.tolist(), strict=True)]
-        units = code_points(" ".join(["", *texts, ""])).astype(np.int32)
-        edges = np.concatenate([[0], np.cumsum(sizes + 1)])
+            return np.insert(units, gaps(units)[1:][ends_word], END_OF_WORD)
         if self is Notation.CONTINUATION:
-            units |= CONTINUES
+            edges, units = gaps(units), units | CONTINUES
             units[edges[:-1][starts_word] + 1] &= ~CONTINUES
-        if self is Notation.END_OF_WORD:
-            units[edges[1:][ends_word] - 1] = END_OF_WORD
-        units[edges] = GAP
+            units[edges] = GAP
         return units
 
     def spell(self, units: Sequence[int]) -> str:

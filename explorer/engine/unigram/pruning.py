@@ -10,7 +10,7 @@ import numpy as np
 
 from explorer.engine.hashing import ABSENT
 from explorer.engine.kernels import Array
-from explorer.engine.text.counting import Ragged
+from explorer.engine.ragged import Ragged
 from explorer.engine.text.units import gaps
 from explorer.engine.trie import Trie
 from explorer.engine.unigram.edges import find_edges, keep_pieces, viterbi

@@ -7,7 +7,7 @@ import numpy as np
 from explorer.engine.alphabet import SpelledCorpus
 from explorer.engine.errors import ExplorerError
 from explorer.engine.kernels import Array
-from explorer.engine.text.counting import Ragged, ranges
+from explorer.engine.text.units import SPACE_MARK
 from explorer.engine.unigram.seeds import find_seeds
 from explorer.engine.unigram.tokenizer import UnigramTokenizer
 from explorer.engine.unigram.trainer import prune_to_size
@@ -44,13 +44,8 @@ class UnigramRun:
 
     def spell(self, seeds: Array) -> list[str]:
         """The pieces that these seeds are."""
-        chosen, spell = self.seeds.take(seeds), self.settings.notation.spell
-        return [
-            spell(units)
-            for units in Ragged(
-                self.corpus.units[ranges(chosen.starts, chosen.lengths)], chosen.lengths
-            ).rows()
-        ]
+        texts = self.seeds.take(seeds).as_words(self.corpus.units)
+        return [text.replace(" ", SPACE_MARK) for text in texts]
 
     def tokenizer_of(self, seeds: Array, scores: Array) -> UnigramTokenizer:
         """A tokenizer over some seeds, such as those of one round, after the special and byte tokens."""

@@ -7,8 +7,7 @@ import numpy as np
 from explorer.engine.alphabet import SpelledCorpus
 from explorer.engine.hashing import ABSENT, number_keys, pair_keys
 from explorer.engine.kernels import Array
-from explorer.engine.text.counting import ranges
-from explorer.engine.text.units import GAP
+from explorer.engine.text.units import GAP, PackedWords
 
 TINY_CORPUS = 1_000  # units; up to here every substring is a seed
 
@@ -23,11 +22,8 @@ class Seeds(NamedTuple):
     def take(self, rows: Array) -> "Seeds":
         return Seeds(self.starts[rows], self.lengths[rows], self.counts[rows])
 
-    def lay_out(self, units: Array) -> Array:
-        """The seeds as words, between gaps."""
-        laid = np.append(np.int32(GAP), units[ranges(self.starts, self.lengths + 1)])
-        laid[np.cumsum(self.lengths + 1)] = GAP
-        return laid
+    def as_words(self, units: Array) -> PackedWords:
+        return PackedWords.from_spans(units, self.starts, self.lengths)
 
 
 def find_seeds(corpus: SpelledCorpus, limit: int) -> Seeds:

@@ -32,7 +32,7 @@ def prune_to_size(
     corpus: SpelledCorpus, seeds: Seeds, target: int, progress: Callable[[float], None]
 ) -> Iterator[Round]:
     settings, characters = corpus.settings, len(corpus.alphabet)
-    alive, pieces = np.arange(len(seeds.counts)), seeds.lay_out(corpus.units)
+    alive, pieces = np.arange(len(seeds.counts)), seeds.as_words(corpus.units).points
     trie = build_trie(pieces, alive)
     lattice = CorpusLattice(corpus, trie, len(alive))
     inner = InnerLattice(pieces, trie, settings.max_piece_length or 1)
