@@ -7,14 +7,15 @@ from functools import cache
 from pathlib import Path
 
 from benchmarks.measuring import measure, nearest_to, print_table
-from explorer.engine.settings import RULES
 from explorer.engine.text.patterns import GPT2
 
 # What we train, and the peers that do the same job.
 CONTESTS: list[tuple[str, str, dict[str, str], list[tuple[str, ...]]]] = [
     ("BPE, gpt2", "bpe", {"preset": "gpt2"}, [("tokenizers_bpe",), ("rustbpe", GPT2), ("gigabpe",)]),
     ("BPE, sentencepiece", "bpe", {}, [("sentencepiece", "bpe")]),
-    *((f"WordPiece, {rule}", "wordpiece", {"rule": rule}, [("tokenizers_wordpiece",)]) for rule in RULES),
+    ("WordPiece, frequency", "wordpiece", {"rule": "frequency"}, [("tokenizers_wordpiece",)]),
+    ("WordPiece, ratio", "wordpiece", {"rule": "ratio"}, [("tokenizers_wordpiece",)]),
+    ("WordPiece, likelihood", "wordpiece", {"rule": "likelihood"}, [("tokenizers_wordpiece",)]),
     ("Unigram", "unigram", {}, [("sentencepiece", "unigram")]),
 ]
 

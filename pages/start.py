@@ -2,10 +2,9 @@ from dataclasses import replace
 
 import streamlit as st
 
-from explorer.engine import Settings
+from explorer.engine import train
 from explorer.engine.text.counting import count_words
 from explorer.engine.text.presets import Splitter
-from explorer.engine.training import train_with
 from explorer.samples import sample_corpus
 from explorer.ui import controls, layout, models, options, player, show, state, work
 from explorer.ui.learn.lessons import tour_button
@@ -41,9 +40,7 @@ show.picture(splits.rows([*baselines, *subwords]), "splits")
 show.note(f"All learned from: {state.corpus_label()}. ▁ is a space, ## continues a word, and </w> ends one.")
 
 st.header("See a vocabulary grow", anchor=False)
-film = work.remember(
-    "start film", lambda: merges_film(train_with(sample_corpus("low"), Settings("bpe"))), public=True
-)
+film = work.remember("start film", lambda: merges_film(train(sample_corpus("low"), "bpe")), public=True)
 player.play("start.step", film, label="BPE on four words", unit="Merge", autoplay=True)
 
 CARDS = {

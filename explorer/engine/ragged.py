@@ -38,7 +38,7 @@ def ranges(starts: Array, sizes: Array) -> Array:
 def gather(values: Array, starts: Array, sizes: Array) -> Array:
     """values[ranges(starts, sizes)], without the array of indices."""
     gathered = np.empty(sizes.sum(dtype=np.int64), np.int32)
-    _gather(gathered, *(np.require(array, np.int32, "CW") for array in (values, starts, sizes)))
+    _gather(gathered, *(np.require(array, np.int32, ["C", "W"]) for array in (values, starts, sizes)))
     return gathered
 
 

@@ -42,7 +42,7 @@ def _read_uploads(files: Sequence[UploadedFile]) -> None:
     asked = [(file.file_id, *_answers(file).values()) for file in files]
     known: dict[Any, Document | ExplorerError] = st.session_state.get("readings", {})
     changed = asked != list(known)
-    readings = {}
+    readings: dict[Any, Document | ExplorerError] = {}
     for key, file in zip(asked, files, strict=True):
         readings[key] = known.get(key) or _read(file, sum(getattr(r, "size", 0) for r in readings.values()))
     st.session_state["readings"] = readings
@@ -103,7 +103,9 @@ def _reading_controls(file: UploadedFile, reading: Document | ExplorerError) -> 
     asks_kind = isinstance(reading, Ambiguous) and reading.option == "kind"
     if document or asks_kind or answers["kind"]:
         placeholder = "Choose" if asks_kind else "As detected"
-        st.selectbox("Read as", _KINDS, None, _KINDS.get, key=f"kind-{file.file_id}", placeholder=placeholder)
+        st.selectbox(
+            "Read as", _KINDS, None, _KINDS.__getitem__, key=f"kind-{file.file_id}", placeholder=placeholder
+        )
     st.selectbox(
         "Encoding",
         _ENCODINGS.split(),

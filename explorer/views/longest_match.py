@@ -34,7 +34,8 @@ def match_film(tokenizer: WordPieceTokenizer, words: Sequence[str]) -> Film:
 
     frames = [frame(0, "".join(waiting[:1]), "Try the whole word, then ever shorter beginnings of it.")]
     for number, word in enumerate(words):
-        searches, found, rows = _searches(tokenizer, word), "", []
+        searches, found = _searches(tokenizer, word), ""
+        rows: list[str] = []
         for search in searches:
             for shown, attempt in enumerate(search, 1):
                 trying = tokens.text_chip(tokens.visible(attempt.piece), "ghost lit")

@@ -29,7 +29,14 @@ def merge_tree_dot(vocabulary: Vocabulary, trees: Sequence[MergeTree], bytes_as:
         if tree.rank is not None:
             text += rf"\nmerge {tree.rank + 1:,}" + ("…" if level == depth else "")
         classes = f"tree-token {tokens.style(vocabulary, tree.id)}" + (" root" if level == 0 else "")
-        graph.node(name, graphviz.nohtml(text), _attributes={"class": classes}, height="0.3", width="0.3", margin="0.07")
+        graph.node(
+            name,
+            graphviz.nohtml(text),
+            _attributes={"class": classes},
+            height="0.3",
+            width="0.3",
+            margin="0.07",
+        )
         for part in tree.parts if level < depth else ():
             graph.edge(name, add(part, level + 1))
         return name

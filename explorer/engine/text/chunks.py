@@ -78,7 +78,7 @@ def _find_cuts(data: Array, start: int, end: int, sides: Array, cuts: Array) -> 
     found, previous = 0, 0
     while position < end:
         character, size = _character_at(data, position)
-        flags = int(sides[np.uint64(min(character, _PLANE))])
+        flags = int(sides[np.uint64(character if character < _PLANE else _PLANE)])
         cuts[np.uint64(found)] = position  # written always and kept sometimes: no branch to mispredict
         found += (previous & (flags >> 4)) != 0
         previous = flags

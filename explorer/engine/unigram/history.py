@@ -170,7 +170,7 @@ class History:
         """The run keeps only a round's last E-step, so its passes are made again with the same steps."""
         record, corpus = self.rounds[round], self.run.corpus
         rows = np.arange(len(record.seeds))
-        trie = build_trie(self.run.seeds.take(record.seeds).lay_out(corpus.units), rows)
+        trie = build_trie(self.run.seeds.take(record.seeds).as_words(corpus.units).points, rows)
         lattice, scores, passes = CorpusLattice(corpus, trie, len(rows)), record.start_scores, []
         for _ in record.log_likelihoods:
             counts = lattice.expect(scores).counts

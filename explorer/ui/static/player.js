@@ -196,10 +196,11 @@ class Player {
   }
 }
 
-// Streamlit calls this again whenever the data changes, and the function that it returns on unmounting.
+// Streamlit calls this again whenever the data changes. It calls the function that this returns on
+// unmounting, but also when one update overtakes another.
 export default function ({ data, parentElement, setStateValue }) {
   if (!parentElement.player?.root.isConnected) parentElement.player = new Player(parentElement);
   const { player } = parentElement;
   player.update(data, setStateValue);
-  return () => player.close();
+  return () => parentElement.isConnected || player.close();
 }
