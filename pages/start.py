@@ -9,7 +9,7 @@ from explorer.samples import sample_corpus
 from explorer.ui import controls, layout, models, options, player, show, state, work
 from explorer.ui.learn.lessons import tour_button
 from explorer.views import splits
-from explorer.views.merges import merges_film
+from explorer.views.merging.merges import merges_film
 
 layout.heading("Tokenizer Explorer")
 with st.container(key="welcome", horizontal=True, vertical_alignment="center", gap="xsmall"):

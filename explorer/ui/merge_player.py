@@ -7,8 +7,8 @@ from explorer.engine.kernels import Array
 from explorer.engine.settings import ALGORITHMS
 from explorer.ui import controls, player, show, state, work
 from explorer.ui.models import Model
-from explorer.views.merge_history import all_labels
-from explorer.views.merges import MOST_STEPS, merges_film, sentence_states
+from explorer.views.merging.merge_history import all_labels
+from explorer.views.merging.merges import MOST_STEPS, merges_film, sentence_states
 
 
 def history_of(model: Model) -> MergeRun | None:

@@ -3,7 +3,7 @@
 from explorer.engine import Tokenizer
 from explorer.ui import controls, show, state
 from explorer.views import tokens
-from explorer.views.replay import parts
+from explorer.views.merging.replay import parts
 
 
 def part_to_show(name: str, tokenizer: Tokenizer, text: str) -> list[str]:

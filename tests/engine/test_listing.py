@@ -3,7 +3,7 @@ import math
 import pytest
 
 from explorer.engine import Corpus, UnigramTokenizer, train
-from explorer.engine.listing import Listing, token_scores
+from explorer.engine.inspection.listing import Listing, token_scores
 
 
 @pytest.mark.parametrize("options", [{"preset": "gpt2"}, {"special_tokens": ["<THE>"]}])

@@ -9,11 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from explorer.engine import Corpus, ExplorerError, load, train
-from explorer.engine.alignment import find_edits
 from explorer.engine.formats import open_model
+from explorer.engine.inspection.alignment import find_edits
+from explorer.engine.inspection.losses import Stage
+from explorer.engine.inspection.stages import follow
 from explorer.engine.limits import LIMITS
-from explorer.engine.losses import Stage
-from explorer.engine.stages import follow
 from tests.support.model_texts import AWKWARD, CODE, LANGUAGES, PROSE, RESERVED, SAMPLES, mixtures
 
 SPECIAL = {"special_tokens": ["<s>", "<pad>"]}

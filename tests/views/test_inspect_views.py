@@ -7,11 +7,11 @@ from dataclasses import replace
 import pytest
 
 from explorer.engine import Corpus, UnigramTokenizer, formats, train
-from explorer.engine.stages import follow
+from explorer.engine.inspection.stages import follow
 from explorer.ui.inspect import export
-from explorer.views import stages as view
-from explorer.views import why
-from explorer.views.vocabulary import merge_columns
+from explorer.views.inspect import stages as view
+from explorer.views.inspect import why
+from explorer.views.inspect.vocabulary import merge_columns
 from tests.support.model_texts import PROSE
 
 LOW = Corpus.from_counts({"low": 5, "lower": 2, "newest": 6, "widest": 3})

@@ -4,12 +4,12 @@ import pytest
 
 from explorer.engine import Corpus, WordPieceTokenizer, train
 from explorer.samples import sample_corpus
-from explorer.views import pairs
-from explorer.views.longest_match import against_replay, attempts_html, match_film
-from explorer.views.merge_history import all_labels
-from explorer.views.merge_tree import merge_tree_dot
-from explorer.views.merges import WORDS_SHOWN, merges_film, sentence_states, word_rows
-from explorer.views.replay import replay_film
+from explorer.views.merging import pairs
+from explorer.views.merging.longest_match import against_replay, attempts_html, match_film
+from explorer.views.merging.merge_history import all_labels
+from explorer.views.merging.merge_tree import merge_tree_dot
+from explorer.views.merging.merges import WORDS_SHOWN, merges_film, sentence_states, word_rows
+from explorer.views.merging.replay import replay_film
 
 
 def test_each_step_shows_the_words_that_it_changes_most(prose):

@@ -11,10 +11,10 @@ from explorer.engine.text.tables import parse_probabilities
 from explorer.engine.unigram.draws import Sampler, tally
 from explorer.engine.unigram.history import History
 from explorer.samples import probability_table
-from explorer.views import estep, paths, pruning, rounds, sampling
-from explorer.views.lattice import WINDOW, drawn_edges, edges_within, lattice_dot, windows
-from explorer.views.probabilities import LOGS, PRODUCTS, count, probability
-from explorer.views.viterbi import viterbi_film
+from explorer.views.unigram import estep, paths, pruning, rounds, sampling
+from explorer.views.unigram.lattice import WINDOW, drawn_edges, edges_within, lattice_dot, windows
+from explorer.views.unigram.probabilities import LOGS, PRODUCTS, count, probability
+from explorer.views.unigram.viterbi import viterbi_film
 from tests.support.oracles import all_paths
 
 HOSTILE = "<img/src=x/onerror=y>"

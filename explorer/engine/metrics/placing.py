@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from explorer.engine.stages import follow
+from explorer.engine.inspection.stages import follow
 from explorer.engine.tokenizer import Tokenizer
 
 

@@ -8,8 +8,8 @@ from explorer.ui.bpe import byte_level
 from explorer.ui.models import Model
 from explorer.ui.text_parts import part_to_show
 from explorer.views import tokens
-from explorer.views.merge_tree import merge_tree_dot
-from explorer.views.replay import replay_film
+from explorer.views.merging.merge_tree import merge_tree_dot
+from explorer.views.merging.replay import replay_film
 
 
 def view(model: Model) -> None:

@@ -6,8 +6,8 @@ from explorer.engine import BPETokenizer, MergeRun
 from explorer.ui import controls, merge_player, show, work
 from explorer.ui.bpe import byte_level
 from explorer.ui.models import Model
-from explorer.views.merge_history import length_curve, merge_columns
-from explorer.views.merge_tree import merge_tree_dot
+from explorer.views.merging.merge_history import length_curve, merge_columns
+from explorer.views.merging.merge_tree import merge_tree_dot
 
 
 def view(model: Model) -> None:

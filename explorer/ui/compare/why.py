@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 
 import streamlit as st
 
+from explorer.engine.inspection.stages import follow
 from explorer.engine.metrics.ranking import Entry
-from explorer.engine.stages import follow
 from explorer.ui import assets, controls, show, state
 from explorer.ui.compare.lineup import Lineup
 from explorer.ui.inspect import why

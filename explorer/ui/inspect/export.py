@@ -12,7 +12,7 @@ from explorer.samples import FOLDER, SAMPLES
 from explorer.ui import show, state, work
 from explorer.ui.models import Model
 from explorer.views.escaping import to_csv
-from explorer.views.vocabulary import has_merges, merge_columns, vocabulary_columns
+from explorer.views.inspect.vocabulary import has_merges, merge_columns, vocabulary_columns
 
 _CHECKED_BYTES = 100_000
 _STRETCHES = 10

@@ -2,13 +2,13 @@
 
 import streamlit as st
 
+from explorer.engine.inspection.listing import token_scores
+from explorer.engine.inspection.stages import Stages, follow
 from explorer.engine.limits import LIMITS
-from explorer.engine.listing import token_scores
-from explorer.engine.stages import Stages, follow
 from explorer.ui import controls, show, state, work
 from explorer.ui.inspect import live, why
 from explorer.ui.models import Model
-from explorer.views import stages as view
+from explorer.views.inspect import stages as view
 
 TEXT, TOKEN = "inspect.text", "inspect.token"
 EXAMPLES = {

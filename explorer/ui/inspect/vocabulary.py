@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from explorer.engine.listing import Listing
+from explorer.engine.inspection.listing import Listing
 from explorer.ui import controls, show, state, work
 from explorer.ui.models import Model
 from explorer.views.escaping import to_csv
-from explorer.views.stages import count
-from explorer.views.vocabulary import KINDS, sheet_html, vocabulary_columns
+from explorer.views.inspect.stages import count
+from explorer.views.inspect.vocabulary import KINDS, sheet_html, vocabulary_columns
 
 SHEET = 60
 _PAGE = "inspect.vocabulary.window"

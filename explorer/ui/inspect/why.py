@@ -6,13 +6,14 @@ from typing import Any
 import streamlit as st
 
 from explorer.engine import BPETokenizer, UnigramTokenizer, WordPieceTokenizer
-from explorer.engine.stages import Stages
+from explorer.engine.inspection.stages import Stages
 from explorer.ui import controls, layout, show
 from explorer.ui.models import Model
-from explorer.views import tokens, why
-from explorer.views.lattice import WINDOW, lattice_dot
-from explorer.views.longest_match import attempts_html
-from explorer.views.merge_tree import merge_tree_dot
+from explorer.views import tokens
+from explorer.views.inspect import why
+from explorer.views.merging.longest_match import attempts_html
+from explorer.views.merging.merge_tree import merge_tree_dot
+from explorer.views.unigram.lattice import WINDOW, lattice_dot
 
 _LONGEST_WORD = 60  # characters; only this much of a longer word is replayed
 _LONGEST_REPLAY = 600

@@ -13,10 +13,10 @@ from explorer.engine.unigram.draws import Tally, count_tokens, tally, tally_drop
 from explorer.ui import controls, layout, models, show, state, work
 from explorer.ui.models import Model
 from explorer.ui.sampling import settings
-from explorer.views import sampling
 from explorer.views.charts import ALGORITHM_COLOURS
-from explorer.views.probabilities import count, counted, signed
-from explorer.views.sampling import Group
+from explorer.views.unigram import sampling
+from explorer.views.unigram.probabilities import count, counted, signed
+from explorer.views.unigram.sampling import Group
 
 _BARS, _BARS_BESIDE = 10, 6
 _EPOCHS = 7

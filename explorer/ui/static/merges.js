@@ -1,4 +1,4 @@
-// Draws one step of a merge run. Every token, count and score comes from explorer/views/merges.py.
+// Draws one step of a merge run. Every token, count and score comes from explorer/views/merging/merges.py.
 const whole = new Intl.NumberFormat("en").format;
 const decimal = new Intl.NumberFormat("en", { maximumSignificantDigits: 4 }).format;
 const MERGES_LISTED = 7;

@@ -13,11 +13,12 @@ from explorer.ui import controls, layout, player, show, state, work
 from explorer.ui.models import Model
 from explorer.ui.unigram import source
 from explorer.ui.unigram.source import Part
-from explorer.views import paths, tokens
+from explorer.views import tokens
 from explorer.views.film import Film
-from explorer.views.lattice import drawn_edges, edges_within, viterbi_dot
-from explorer.views.probabilities import Scale, probability
-from explorer.views.viterbi import viterbi_film
+from explorer.views.unigram import paths
+from explorer.views.unigram.lattice import drawn_edges, edges_within, viterbi_dot
+from explorer.views.unigram.probabilities import Scale, probability
+from explorer.views.unigram.viterbi import viterbi_film
 
 _LISTED = 20
 _LISTED_IF_LONG, _LONG_WORD = 5, 500

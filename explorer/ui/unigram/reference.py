@@ -8,7 +8,8 @@ from explorer.ui import controls, layout, models, show, state, work
 from explorer.ui.models import Model
 from explorer.ui.sampling import settings
 from explorer.ui.unigram import source
-from explorer.views import reference, splits
+from explorer.views import splits
+from explorer.views.unigram import reference
 
 _LONGEST_TEXT = 200
 _LISTED, _DRAWS = 5, 2_000

@@ -14,8 +14,8 @@ from explorer.samples import PROBABILITY_TABLES, probability_table
 from explorer.ui import controls, layout, model_panel, show, state, work
 from explorer.ui.models import Model
 from explorer.views import tokens
-from explorer.views.lattice import WINDOW, windows
-from explorer.views.probabilities import counted
+from explorer.views.unigram.lattice import WINDOW, windows
+from explorer.views.unigram.probabilities import counted
 
 LONGEST_TEXT = 10_000
 _LONGEST_TABLE = 20_000

@@ -8,7 +8,7 @@ from explorer.engine.unigram.run import UnigramRun
 from explorer.ui import controls, player, show, state, work
 from explorer.ui.models import Model
 from explorer.ui.unigram import source
-from explorer.views import pruning, rounds
+from explorer.views.unigram import pruning, rounds
 
 _LONGEST_FOLLOWED = 300  # characters of the user's text
 _MOST_ROWS = 1_000

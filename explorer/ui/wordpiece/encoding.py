@@ -7,7 +7,7 @@ from explorer.engine import MergeRun, WordPieceTokenizer
 from explorer.ui import controls, player, show, work
 from explorer.ui.models import Model
 from explorer.ui.text_parts import part_to_show
-from explorer.views.longest_match import against_replay, match_film
+from explorer.views.merging.longest_match import against_replay, match_film
 
 _LONGEST_VOCABULARY = 5_000
 _WORDS_SEARCHED = 3_000

@@ -9,7 +9,7 @@ from explorer.engine.text.counting import count_words
 from explorer.engine.text.presets import Splitter
 from explorer.ui import controls, merge_player, models, options, show, state, work
 from explorer.views import splits
-from explorer.views.merge_history import first_merges
+from explorer.views.merging.merge_history import first_merges
 
 _RULES = {
     "ratio": "WordPiece as taught: count(A,B) / (count(A) × count(B)).",

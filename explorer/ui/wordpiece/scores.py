@@ -7,7 +7,7 @@ from explorer.engine.merging.table import PairTable
 from explorer.ui import controls, merge_player, show, state, work
 from explorer.ui.models import Model
 from explorer.ui.wordpiece.rules import rule_control
-from explorer.views import pairs
+from explorer.views.merging import pairs
 
 _SENT_WHOLE = 1_000  # rows; a longer table is sent as it is scrolled
 

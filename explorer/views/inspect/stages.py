@@ -9,14 +9,14 @@ from itertools import pairwise
 import regex
 
 from explorer.engine import Tokenizer
-from explorer.engine.alignment import Spans
+from explorer.engine.inspection.alignment import Spans
+from explorer.engine.inspection.losses import Stage
+from explorer.engine.inspection.stages import Stages
 from explorer.engine.kernels import Array
-from explorer.engine.losses import Stage
-from explorer.engine.stages import Stages
 from explorer.engine.vocabulary import Vocabulary
 from explorer.views import tokens
 from explorer.views.escaping import to_csv
-from explorer.views.vocabulary import KINDS, score_text, vocabulary_columns
+from explorer.views.inspect.vocabulary import KINDS, score_text, vocabulary_columns
 
 PAGE = 120  # tokens drawn at a time
 _LONGEST_STRETCH = 300  # characters drawn of one token, or of the gap between two

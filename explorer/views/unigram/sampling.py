@@ -12,7 +12,7 @@ from explorer.engine.unigram.lattice import Segmentation
 from explorer.engine.vocabulary import Vocabulary
 from explorer.views import charts, splits, tokens
 from explorer.views.escaping import for_plotly
-from explorer.views.probabilities import count, counted, percent
+from explorer.views.unigram.probabilities import count, counted, percent
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure

@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 import regex
 
-from explorer.engine.alignment import Alignment, Spans, align, rewrite_each
 from explorer.engine.errors import ExplorerError
+from explorer.engine.inspection.alignment import Alignment, Spans, align, rewrite_each
+from explorer.engine.inspection.losses import Loss, Stage, Step, find_losses, trace_back
 from explorer.engine.kernels import Array
 from explorer.engine.limits import LIMITS
-from explorer.engine.losses import Loss, Stage, Step, find_losses, trace_back
 from explorer.engine.ragged import Ragged
 from explorer.engine.text.document import utf8
 from explorer.engine.text.units import Notation

@@ -9,7 +9,7 @@ from explorer.engine import UnigramTokenizer
 from explorer.engine.unigram.draws import Sampler
 from explorer.engine.unigram.lattice import Lattice
 from explorer.views import tokens
-from explorer.views.probabilities import percent, signed
+from explorer.views.unigram.probabilities import percent, signed
 
 _EXAMPLES = 14
 _FLOAT32 = 1e-6  # relative; the library adds its scores in single precision

@@ -6,8 +6,8 @@ from html import escape
 
 from explorer.engine.unigram.lattice import Lattice, Segmentation
 from explorer.views import tokens
-from explorer.views.lattice import WINDOW, becomes, edge_look
-from explorer.views.probabilities import PRODUCTS, Scale, count, percent, signed
+from explorer.views.unigram.lattice import WINDOW, becomes, edge_look
+from explorer.views.unigram.probabilities import PRODUCTS, Scale, count, percent, signed
 
 ELLIPSIS = "<span class='muted'>…</span>"
 _SOLVED = "body:not([data-concealed]):has(.solved)"

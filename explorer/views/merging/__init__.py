@@ -1,0 +1,1 @@
+"""Films, tables and graphs of BPE and WordPiece."""

@@ -1,0 +1,1 @@
+"""Films, tables and graphs of Unigram: the lattice, training and sampling."""
