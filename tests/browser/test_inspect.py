@@ -10,16 +10,12 @@ from playwright.sync_api import expect
 
 from explorer.engine import load, train
 from explorer.engine.limits import LIMITS
-from tests.support.browser import ROOT, go, settle, upload
+from tests.support.browser import ROOT, go, inspected_ids, settle, upload
 from tests.support.model_texts import PROSE, SAMPLES
 
 BPE = load(SAMPLES / "models/bpe.json")
 SAMPLE = {"inspect.model": "sample:bpe"}
 HOSTILE = '<img src=x onerror=alert(1)> ![](x) "]; =1+1 \\'
-
-
-def ids(page):
-    return [int(id) for id in page.locator(".stages .id").all_inner_texts()]
 
 
 def paste(page, text):
@@ -42,12 +38,12 @@ def test_no_keystroke_is_lost_to_a_rerun_or_a_page_switch(visit):
     box, typed = page.get_by_label("Text to inspect"), "The river\n  ran 🦜 fast"
     box.press_sequentially(typed, delay=70)  # slow enough for reruns to land between the keys
     settle(page, 500)
-    assert box.input_value() == typed and ids(page) == BPE.encode(typed)
+    assert box.input_value() == typed and inspected_ids(page) == BPE.encode(typed)
     expect(page.locator("[role=option]").last).to_have_attribute("aria-selected", "true")
     box.press_sequentially("er")
     go(page, "Start")
     go(page, "Inspect")
-    assert box.input_value() == typed + "er" and ids(page) == BPE.encode(typed + "er")
+    assert box.input_value() == typed + "er" and inspected_ids(page) == BPE.encode(typed + "er")
 
 
 def test_a_token_is_chosen_by_pointer_or_keys_and_explained(visit):
@@ -101,7 +97,7 @@ def test_a_long_paste_is_paged_and_a_longer_one_refused(visit):
     expect(page.locator(".pager")).to_contain_text(f"Tokens 1 to 120 of {len(expected):,}")
     page.get_by_role("button", name="Next →").click()
     expect(page.locator("#token-120")).to_be_visible()
-    assert ids(page) == expected[120:240]
+    assert inspected_ids(page) == expected[120:240]
     rows = csv.DictReader(io.StringIO(download(page, "Tokens as CSV").decode("utf-8-sig")))
     assert [int(row["id"]) for row in rows] == expected
     paste(page, "a " * LIMITS.text_characters)

@@ -1,16 +1,13 @@
 """Opening tokenizers from the sidebar: files, and names on a stand-in Hub at 127.0.0.1."""
 
 import json
-import threading
-from http.server import ThreadingHTTPServer
 
 import pytest
 from playwright.sync_api import expect
 
 from explorer.engine import load
-from tests.browser.test_inspect import ids
-from tests.engine.test_formats_hub import StandIn
-from tests.support.browser import go, link, serving, settle
+from tests.support.browser import go, inspected_ids, link, serving, settle
+from tests.support.hub import stand_in_hub
 from tests.support.model_texts import SAMPLES
 
 TEXT = "Hello rivers"
@@ -19,13 +16,10 @@ START = {"inspect.model": "sample:bpe", "inspect.text": TEXT}
 
 @pytest.fixture
 def address_with_hub(tmp_path):
-    with ThreadingHTTPServer(("127.0.0.1", 0), StandIn) as hub:
-        hub.requests = []
-        threading.Thread(target=hub.serve_forever, args=[0.01], daemon=True).start()
-        env = {"HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}", "HF_HUB_CACHE": str(tmp_path)}
+    with stand_in_hub() as (endpoint, _):
+        env = {"HF_ENDPOINT": endpoint, "HF_HUB_CACHE": str(tmp_path)}
         with serving(env=env | {"HF_HUB_OFFLINE": "0"}) as (address, _):
             yield address
-        hub.shutdown()
 
 
 def expand(page):
@@ -44,17 +38,17 @@ def test_each_kind_of_file_opens_and_a_truncated_one_loses_nothing(visit):
     page = expand(visit("inspect", START))
     for name, sample in ("tokenizer.json", "unigram.json"), ("![](x).model", "sentencepiece-unigram.model"):
         data = (SAMPLES / "models" / sample).read_bytes()
-        before = ids(page)
+        before = inspected_ids(page)
         open_file(page, name, data[: len(data) // 2])
         expect(page.locator(".notice.error")).to_contain_text("truncated")
-        assert ids(page) == before
+        assert inspected_ids(page) == before
         open_file(page, name, data)
         expect(page.locator(".st-key-setting-subtitle")).to_contain_text(name)
-        assert ids(page) == load(SAMPLES / "models" / sample).encode(TEXT)
+        assert inspected_ids(page) == load(SAMPLES / "models" / sample).encode(TEXT)
         assert not page.locator(".notice.error").count()
 
     open_file(page, "vocab.txt", b"[UNK]\r\nhello\r\nriver\r\n##s\r\n")
-    assert ids(page) == [1, 2, 3]
+    assert inspected_ids(page) == [1, 2, 3]
     go(page, "WordPiece")
     expect(page.locator(".st-key-setting-subtitle")).to_contain_text("vocab.txt")
 
@@ -65,7 +59,7 @@ def test_a_model_that_cannot_be_replayed_shows_the_librarys_tokens(visit):
     document = {"version": "1.0", "pre_tokenizer": {"type": "WhitespaceSplit"}, "model": model}
     page = expand(visit("inspect", START | {"inspect.text": "ab"}))
     open_file(page, "tokenizer.json", json.dumps(document).encode())
-    assert ids(page) == [3]
+    assert inspected_ids(page) == [3]
     expect(page.get_by_text("This token cannot be explained")).to_be_visible()
 
 
@@ -82,5 +76,5 @@ def test_a_hub_name_opens_or_says_why_not(visit, address_with_hub):
     assert "no public model" in ask("no/such")
     assert "not the name of a Hub model" in ask("./sample_models/models/bpe.json")
     assert not ask("old/bert")
-    assert ids(page) == [1, 0]
+    assert inspected_ids(page) == [1, 0]
     expect(page.locator(".st-key-setting-subtitle")).to_contain_text("old/bert")

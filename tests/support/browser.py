@@ -102,3 +102,8 @@ def go(page, title):
     """Switch page within the session."""
     page.locator("[data-testid=stTopNavLink]:visible", has_text=title).first.click()
     settle(page)
+
+
+def inspected_ids(page):
+    """The ids that the Inspect page shows."""
+    return [int(id) for id in page.locator(".stages .id").all_inner_texts()]
