@@ -18,14 +18,6 @@ from explorer.samples import DEFAULT_SAMPLE, FOLDER
 from explorer.ui import options, state, work
 
 _MOST_HUB_NAMES = 12
-_HUB_ALGORITHMS = {
-    "openai-community/gpt2": "bpe",
-    "HuggingFaceTB/SmolLM2-135M-Instruct": "bpe",
-    "google-bert/bert-base-uncased": "wordpiece",
-    "google-bert/bert-base-multilingual-cased": "wordpiece",
-    "google-t5/t5-small": "unigram",
-    "FacebookAI/xlm-roberta-base": "unigram",
-}
 _SAMPLE_MODELS = {
     "bpe": ("bpe.json", "bpe", "BPE"),
     "wordpiece": ("wordpiece.json", "wordpiece", "WordPiece, ratio"),
@@ -61,7 +53,7 @@ def catalogue() -> dict[str, Listed]:
         for a in ("bpe", "unigram")
     }
     listed |= {f"upload:{name}": Listed(name, _upload(name).algorithm) for name in state.visit().model_files}
-    listed |= {f"hub:{name}": Listed(name, a) for name, a in (hub_names() | _HUB_ALGORITHMS).items()}
+    listed |= {f"hub:{name}": Listed(name, a) for name, a in (hub_names() | formats.HUB_MODELS).items()}
     return listed | {
         f"sample:{n}": Listed(f"Sample: {label}", a) for n, (_, a, label) in _SAMPLE_MODELS.items()
     }

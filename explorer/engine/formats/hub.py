@@ -8,13 +8,13 @@ from explorer.engine.formats.opening import FILE_NAMES, check_model_size, open_m
 from explorer.engine.text.document import excerpt
 from explorer.engine.tokenizer import Tokenizer
 
-HUB_MODELS = {
-    "openai-community/gpt2": "GPT-2: byte-level BPE",
-    "google-bert/bert-base-uncased": "BERT: lower-case English WordPiece",
-    "google-bert/bert-base-multilingual-cased": "Multilingual BERT: cased WordPiece",
-    "google-t5/t5-small": "T5: Unigram, mostly English",
-    "FacebookAI/xlm-roberta-base": "XLM-R: multilingual Unigram",
-    "HuggingFaceTB/SmolLM2-135M-Instruct": "SmolLM2: byte-level BPE with single digits",
+HUB_MODELS = {  # each with its algorithm, so that a page can list it without downloading it
+    "openai-community/gpt2": "bpe",
+    "HuggingFaceTB/SmolLM2-135M-Instruct": "bpe",
+    "google-bert/bert-base-uncased": "wordpiece",
+    "google-bert/bert-base-multilingual-cased": "wordpiece",
+    "google-t5/t5-small": "unigram",
+    "FacebookAI/xlm-roberta-base": "unigram",
 }
 
 _PART = r"\w(?:[\w.-]{0,94}\w)?"
