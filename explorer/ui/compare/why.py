@@ -44,11 +44,6 @@ def explain(lineup: Lineup, texts_of: Callable[[Entry], Sequence[str]]) -> Asked
             }
             longest = int((stages.in_text.ends - stages.in_text.starts).argmax())
             index = controls.select(_NAMES[2], "Token", chips, longest)
-        with st.container(key="why-anywhere" if entry.reference else "why-held-out"):
-            why.draw(
-                Model(entry.reference, entry.label, entry.key, entry.tokenizer),
-                stages,
-                index,
-                allow_special=False,
-            )
+        model = Model(entry.reference, entry.label, entry.key, entry.tokenizer)
+        why.draw(model, stages, index, allow_special=False)
     return Asked(row, column, index)

@@ -38,9 +38,10 @@ def draw(model: Model, stages: Stages, index: int, allow_special: bool) -> None:
         show.html(f"<div class='why'><h2>Why {tokens.chip(vocabulary, id)}?</h2> {escape(reason)}</div>")
         if spelled:
             return
-        with show.settings("step-through", width="content"):
-            if st.button("Step through it", type="tertiary", icon=":material/arrow_forward:"):
-                _step_through(model, word)
+        if model.reference:  # no other page can open a tokenizer that Compare trained
+            with show.settings("step-through", width="content"):
+                if st.button("Step through it", type="tertiary", icon=":material/arrow_forward:"):
+                    _step_through(model, word)
 
     if isinstance(tokenizer, WordPieceTokenizer):
         searches = len(stages.tokens_of(stages.word_of[index]))
