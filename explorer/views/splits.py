@@ -4,6 +4,7 @@ from collections.abc import Container, Iterable, Sequence
 from html import escape
 
 from explorer.engine import Tokenizer
+from explorer.engine.wording import plural
 from explorer.views import tokens
 
 Row = tuple[str, str, Sequence[str]]  # a name, a remark, and chips
@@ -12,7 +13,7 @@ Row = tuple[str, str, Sequence[str]]  # a name, a remark, and chips
 def rows(splits: Iterable[Row]) -> str:
     lines = (
         f"<div><span><b>{escape(name)}</b><small>{escape(remark)}</small></span>{tokens.row(chips)}"
-        f"<span class='number'><b>{len(chips):,}</b> token{'s' * (len(chips) != 1)}</span></div>"
+        f"<span class='number'><b>{len(chips):,}</b> {plural(len(chips), 'token')}</span></div>"
         for name, remark, chips in splits
     )
     return f"<div class='splits'>{''.join(lines)}</div>"

@@ -17,8 +17,9 @@ from explorer.engine.metrics.ranking import Entry, Ranking, rank
 from explorer.engine.metrics.scorecard import score
 from explorer.engine.text.document import Document
 from explorer.engine.training import train_with
+from explorer.engine.wording import percent
 from explorer.samples import FOLDER, sample_corpus
-from explorer.views.compare import aligned, cells, scorecard
+from explorer.views.compare import aligned, scorecard
 from explorer.views.compare.groups import Weighting
 from explorer.views.compare.report import Findings, report_csv, report_html
 
@@ -150,10 +151,6 @@ def test_a_tokenizer_that_saw_the_test_text_is_marked(hostile):
 
 
 def test_a_small_loss_is_never_shown_as_none():
-    assert [cells.percent(share) for share in (0, 1e-9, 0.5, 0.99999, 1)] == [
-        "0%",
-        "<0.1%",
-        "50.0%",
-        "99.9%",
-        "100%",
-    ]
+    written = {0: "0%", 1e-9: "<0.01%", 0.004: "0.40%", 0.5: "50.0%", 0.999999: "99.99%", 1: "100%"}
+    written[1.5] = "150.0%"  # one tokenizer can cost more than twice what another does
+    assert {share: percent(share) for share in written} == written

@@ -10,10 +10,11 @@ from explorer.engine import Corpus, UnigramTokenizer, train
 from explorer.engine.text.tables import parse_probabilities
 from explorer.engine.unigram.draws import Sampler, tally
 from explorer.engine.unigram.history import History
+from explorer.engine.wording import count
 from explorer.samples import probability_table
 from explorer.views.unigram import estep, paths, pruning, rounds, sampling
 from explorer.views.unigram.lattice import WINDOW, drawn_edges, edges_within, lattice_dot, windows
-from explorer.views.unigram.probabilities import LOGS, PRODUCTS, count, probability
+from explorer.views.unigram.probabilities import LOGS, PRODUCTS, probability
 from explorer.views.unigram.viterbi import viterbi_film
 from tests.support.oracles import all_paths
 

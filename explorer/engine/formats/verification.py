@@ -18,6 +18,7 @@ from explorer.engine.text.document import excerpt
 from explorer.engine.text.units import CONTINUATION_MARK, SPACE_MARK, Notation
 from explorer.engine.tokenizer import Tokenizer
 from explorer.engine.unigram.tokenizer import UnigramTokenizer
+from explorer.engine.wording import counted
 
 _LINE = regex.compile(r"[^\n]*\n|[^\n]+")
 _MARK = regex.compile(r"[\p{M}\p{Inherited}]")
@@ -57,7 +58,7 @@ class Verification:
     @property
     def summary(self) -> str:
         """Plain text, which may quote the text that was checked."""
-        lines, tokens = _counted(self.lines, "line"), _counted(self.tokens, "token")
+        lines, tokens = counted(self.lines, "line"), counted(self.tokens, "token")
         checked = f"Loaded in {self.library} {self.version} and compared on {lines} ({tokens})"
         if self.mismatch:
             return f"{checked}: the ids differ. {self.mismatch}"
@@ -200,7 +201,3 @@ def _without(text: str, causes: list[regex.Pattern[str]]) -> str:
     for cause in causes:
         text = cause.sub(" ", text)
     return text
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -3,10 +3,10 @@
 import streamlit as st
 
 from explorer.engine.inspection.listing import Listing
+from explorer.engine.wording import counted
 from explorer.ui import controls, show, state, work
 from explorer.ui.models import Model
 from explorer.views.escaping import to_csv
-from explorer.views.inspect.stages import count
 from explorer.views.inspect.vocabulary import KINDS, sheet_html, vocabulary_columns
 
 SHEET = 60
@@ -39,9 +39,9 @@ def draw(model: Model) -> None:
     start = (page - 1) * SHEET
     shown = ids[start : start + SHEET].tolist()
     with st.container(horizontal=True, vertical_alignment="center"):
-        show.note(f"{start + 1:,} to {start + len(shown):,} of {count(len(ids), 'token')}")
+        show.note(f"{start + 1:,} to {start + len(shown):,} of {counted(len(ids), 'token')}")
         show.download(
-            f"CSV of {count(len(ids), 'token')}",
+            f"CSV of {counted(len(ids), 'token')}",
             lambda: to_csv(vocabulary_columns(tokenizer, ids.tolist())),
             "vocabulary.csv",
         )

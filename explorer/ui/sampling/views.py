@@ -10,12 +10,12 @@ from explorer.engine import ExplorerError
 from explorer.engine.merging.bpe import BPETokenizer
 from explorer.engine.settings import ALGORITHMS
 from explorer.engine.unigram.draws import Tally, count_tokens, tally, tally_dropout
+from explorer.engine.wording import count, counted, signed
 from explorer.ui import controls, layout, models, show, state, work
 from explorer.ui.models import Model
 from explorer.ui.sampling import settings
 from explorer.views.charts import ALGORITHM_COLOURS
 from explorer.views.unigram import sampling
-from explorer.views.unigram.probabilities import count, counted, signed
 from explorer.views.unigram.sampling import Group
 
 _BARS, _BARS_BESIDE = 10, 6

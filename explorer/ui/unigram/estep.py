@@ -7,13 +7,14 @@ import streamlit as st
 
 from explorer.engine.unigram.history import History, Pass
 from explorer.engine.unigram.lattice import Lattice
+from explorer.engine.wording import counted
 from explorer.ui import controls, show, state, work
 from explorer.ui.models import Model
 from explorer.ui.unigram import source, training
 from explorer.ui.unigram.source import Part
 from explorer.views.unigram import estep
 from explorer.views.unigram.lattice import drawn_edges, edges_within, lattice_dot
-from explorer.views.unigram.probabilities import amount, counted
+from explorer.views.unigram.probabilities import amount
 
 _EXAMPLE_LENGTHS = range(5, 8)  # long enough to have several paths, and short enough to list them
 

@@ -10,12 +10,12 @@ from explorer.engine import ExplorerError, UnigramTokenizer
 from explorer.engine.text.tables import parse_probabilities
 from explorer.engine.text.units import gaps
 from explorer.engine.unigram.lattice import Lattice
+from explorer.engine.wording import counted
 from explorer.samples import PROBABILITY_TABLES, probability_table
 from explorer.ui import controls, layout, model_panel, show, state, work
 from explorer.ui.models import Model
 from explorer.views import tokens
 from explorer.views.unigram.lattice import WINDOW, windows
-from explorer.views.unigram.probabilities import counted
 
 LONGEST_TEXT = 10_000
 _LONGEST_TABLE = 20_000

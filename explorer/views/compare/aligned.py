@@ -8,6 +8,7 @@ from itertools import groupby
 from explorer.engine.metrics import cost
 from explorer.engine.metrics.placing import Placed, disputed, place, uncut
 from explorer.engine.metrics.ranking import Entry
+from explorer.engine.wording import counted
 from explorer.views import tokens
 from explorer.views.compare import cells
 
@@ -58,9 +59,7 @@ def side_by_side(
 def token_count(encoding: cost.Encoding) -> str:
     """With what it costs, if the tokenizer threw something away."""
     emitted = len(encoding.ids)
-    return f"{emitted:,} token{'s' * (emitted != 1)}" + f", costs {encoding.cost:,}" * (
-        encoding.cost != emitted
-    )
+    return counted(emitted, "token") + f", costs {encoding.cost:,}" * (encoding.cost != emitted)
 
 
 def _source(text: str, start: int, end: int, columns: list[int]) -> str:

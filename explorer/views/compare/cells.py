@@ -89,13 +89,6 @@ def note(text: str) -> str:
     return f"<p class='note'>{escape(text)}</p>"
 
 
-def percent(share: float) -> str:
-    """Never rounds a loss down to none, or nearly all up to all."""
-    if share in (0, 1):
-        return f"{share:.0%}"
-    return "<0.1%" if share < 0.001 else f"{min(share, 0.999):.1%}"
-
-
 def change(ratio: float) -> str:
     return f"{ratio - 1:+.1%}".replace("-", "−")
 

@@ -8,6 +8,7 @@ from explorer.engine.metrics.holdout import Split, distinct_names
 from explorer.engine.metrics.intervals import Bootstrap, Estimate
 from explorer.engine.metrics.ranking import Entry, rank
 from explorer.engine.metrics.scorecard import Score
+from explorer.engine.wording import percent
 from explorer.views.compare import cells
 
 
@@ -71,7 +72,7 @@ def _training_shares(split: Split, weighting: Weighting) -> dict[str, str]:
     names = distinct_names(document.name for document in split.training.documents)
     before, after = shares(split.training), shares(split.training, weighting.temperature)
     return {
-        name: f"{cells.percent(old)}{f' → {cells.percent(new)}' * bool(weighting.scores)} of training"
+        name: f"{percent(old)}{f' → {percent(new)}' * bool(weighting.scores)} of training"
         for name, old, new in zip(names, before, after, strict=True)
     }
 
@@ -80,4 +81,4 @@ def _change(ratio: Estimate | None) -> str:
     if ratio is None or ratio.value == 1:
         return "no change"
     verb = "▼ gains" if ratio.value < 1 else "▲ pays"
-    return f"{verb} {cells.percent(abs(ratio.value - 1))}{'?' * cells.could_be_chance(ratio)}"
+    return f"{verb} {percent(abs(ratio.value - 1))}{'?' * cells.could_be_chance(ratio)}"

@@ -6,6 +6,7 @@ from html import escape
 from explorer.engine.metrics.holdout import Split
 from explorer.engine.metrics.ranking import Entry, Ranking
 from explorer.engine.metrics.scorecard import METRICS, Score
+from explorer.engine.wording import counted, percent
 from explorer.views.compare import cells
 
 CAVEAT = (
@@ -33,7 +34,7 @@ def basis(split: Split) -> str:
     passages = sum(len(group.passages) for group in split.groups)
     where = "held out of training" if split.source == "share" else "from your test files"
     same = f", the same {split.parallel.unit} in every file" if split.parallel else ""
-    text = f"Measured on {split.size:,} bytes in {passages:,} passage{'s' * (passages != 1)} {where}{same}."
+    text = f"Measured on {split.size:,} bytes in {counted(passages, 'passage')} {where}{same}."
     if split.repeats_removed:
         text += f" Lines left out of training because they repeat the test text: {split.repeats_removed:,}."
     return text
@@ -46,7 +47,7 @@ def verdict(split: Split, entries: Sequence[Entry], scores: Sequence[Score], ran
     headline = f"Only {winner.label} gives the text back exactly."
     if rivals and (gap := ranking.relative[rivals[0]]):
         second = entries[rivals[0]].label
-        headline = f"{winner.label} is best here: {second} costs {cells.percent(gap.value - 1)} more."
+        headline = f"{winner.label} is best here: {second} costs {percent(gap.value - 1)} more."
         if cells.could_be_chance(gap):
             headline = f"{winner.label} and {second} are too close to call on this much text."
     remarks = [] if ranking.lossy or not scores[ranking.order[0]].total("changed") else [_ALL_LOSSY]
@@ -55,8 +56,8 @@ def verdict(split: Split, entries: Sequence[Entry], scores: Sequence[Score], ran
         if gap and loss and gap.value < 1:
             rivals.append(index)
             remarks.append(
-                f"{entries[index].label} costs {cells.percent(1 - gap.value)} less than {winner.label}, "
-                f"but changes {cells.percent(loss.value)} of the characters."
+                f"{entries[index].label} costs {percent(1 - gap.value)} less than {winner.label}, "
+                f"but changes {percent(loss.value)} of the characters."
             )
     remarks += [
         f"{rival.label} has {rival.tokenizer.vocab_size:,} ids against {winner.tokenizer.vocab_size:,}."
@@ -107,7 +108,7 @@ def _metric_cells(name: str, scores: Sequence[Score], starred: Sequence[int]) ->
         if estimate is None:
             drawn.append(cells.MISSING)
             continue
-        text = cells.percent(estimate.value) if metric.is_share else f"{estimate.value:.2f}"
+        text = percent(estimate.value) if metric.is_share else f"{estimate.value:.2f}"
         bar = estimate.value / max(values.values()) if name == "bytes_per_token" else None
         is_best = index in starred and estimate.value == best
         drawn.append(cells.number(text, cells.interval(estimate), best=is_best, bar=bar))

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from explorer.engine.metrics.morphemes import Boundaries, MorphemeList
 from explorer.engine.metrics.pieces import LONGEST_COUNTED, overlap, piece_lengths
 from explorer.engine.metrics.ranking import Entry
+from explorer.engine.wording import percent
 from explorer.views import charts
 from explorer.views.compare import cells
 from explorer.views.escaping import for_plotly
@@ -22,9 +23,7 @@ def overlap_table(entries: Sequence[Entry], pieces: Sequence[Set[bytes]]) -> str
         drawn = (
             "<td class='number muted'>itself</td>"
             if column == row
-            else cells.number(
-                cells.percent(overlap(own, other)), f"{len(own & other):,}", bar=overlap(own, other)
-            )
+            else cells.number(percent(overlap(own, other)), f"{len(own & other):,}", bar=overlap(own, other))
             for column, other in enumerate(pieces)
         )
         rows.append(f"<tr>{cells.named(entry.label, f'{len(own):,} pieces')}{''.join(drawn)}</tr>")
@@ -72,9 +71,7 @@ def boundary_table(entries: Sequence[Entry], found: Sequence[Boundaries], morphe
             (counts.recall, f"{counts.right:,} of {counts.wanted:,}"),
             (counts.f1, ""),
         ]
-        drawn = (
-            cells.MISSING if v is None else cells.number(cells.percent(v), how, bar=v) for v, how in figures
-        )
+        drawn = (cells.MISSING if v is None else cells.number(percent(v), how, bar=v) for v, how in figures)
         rows.append(cells.entry_row(entry, drawn))
     headings = [cells.heading("Tokenizer", ""), *map(cells.heading, ["Precision", "Recall", "F1"])]
     skipped = f" Rows left out, since their morphemes do not spell the word: {morphemes.skipped:,}."

@@ -14,6 +14,7 @@ from explorer.engine.inspection.losses import Stage
 from explorer.engine.inspection.stages import Stages
 from explorer.engine.kernels import Array
 from explorer.engine.vocabulary import Vocabulary
+from explorer.engine.wording import counted
 from explorer.views import tokens
 from explorer.views.escaping import to_csv
 from explorer.views.inspect.vocabulary import KINDS, score_text, vocabulary_columns
@@ -51,12 +52,12 @@ def stages_html(vocabulary: Vocabulary, stages: Stages, page: range) -> str:
     rows = [
         (
             "Text",
-            count(len(stages.text), "character"),
+            counted(len(stages.text), "character"),
             _running(stages.text, typed, lost, stages.in_text, styles),
         ),
         (
             "Normalised",
-            "unchanged" if stages.normalized == stages.text else count(len(stages.normalized), "character"),
+            "unchanged" if stages.normalized == stages.text else counted(len(stages.normalized), "character"),
             _running(stages.normalized, normalized, [], stages.in_normalized, styles),
         ),
         ("Words", f"{len(stages.words):,}", _words(stages, page)),
@@ -64,7 +65,7 @@ def stages_html(vocabulary: Vocabulary, stages: Stages, page: range) -> str:
         ("Ids", "", f"<p>{ids}</p>"),
         (
             "Decoded",
-            count(len(stages.losses), "change") if stages.losses else "✓ identical",
+            counted(len(stages.losses), "change") if stages.losses else "✓ identical",
             _running(stages.decoded, decoded, gained, in_decoded, styles),
         ),
     ]
@@ -111,10 +112,6 @@ def tokens_csv(tokenizer: Tokenizer, stages: Stages) -> bytes:
     """Start and end count characters of the text, from 0."""
     spans = {"start": stages.in_text.starts.tolist(), "end": stages.in_text.ends.tolist()}
     return to_csv(vocabulary_columns(tokenizer, stages.ids) | spans)
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def _extent(spans: Spans, page: range, size: int) -> range:

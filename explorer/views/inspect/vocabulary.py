@@ -7,6 +7,7 @@ from typing import Any
 from explorer.engine import BPETokenizer, MergeRun, Run, Tokenizer
 from explorer.engine.inspection.listing import token_scores
 from explorer.engine.kernels import Array
+from explorer.engine.wording import signed
 from explorer.views import tokens
 
 KINDS = {"piece": "Learned or base", "byte": "Byte fallback", "special": "Special", "unknown": "Unknown"}
@@ -16,7 +17,7 @@ def score_text(algorithm: str, score: float) -> str:
     """A value of `token_scores` in words. Empty for a token that has none."""
     if math.isnan(score):
         return ""
-    return f"merge {score:,.0f}" if algorithm == "bpe" else f"log p {score:.3f}".replace("-", "−")
+    return f"merge {score:,.0f}" if algorithm == "bpe" else f"log p {signed(score, 3)}"
 
 
 def sheet_html(tokenizer: Tokenizer, scores: Array, ids: Iterable[int]) -> str:

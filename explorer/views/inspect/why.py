@@ -8,6 +8,7 @@ import numpy as np
 from explorer.engine import BPETokenizer, Tokenizer, UnigramTokenizer
 from explorer.engine.merging.bpe import MergeTree
 from explorer.engine.unigram.lattice import Lattice
+from explorer.engine.wording import signed
 from explorer.views import tokens
 
 _MOST_LEAVES = 14  # base symbols in one picture, unless the token itself has more
@@ -75,7 +76,7 @@ def paths_html(lattice: Lattice) -> str:
         pieces = tokens.chips(lattice.tokenizer.vocabulary, path.ids)
         rows.append(
             f"<tr class='{'chosen' * (rank == 0)}'><td>{pieces}</td>"
-            f"<td class='number'>{f'{path.log_prob:.3f}'.replace('-', '−')}</td><td>{verdict}</td></tr>"
+            f"<td class='number'>{signed(path.log_prob, 3)}</td><td>{verdict}</td></tr>"
         )
     head = "<tr><th>Best paths</th><th class='number'>Log probability</th><th>Result</th></tr>"
     return f"<table class='rival-paths'>{head}{''.join(rows)}</table>"

@@ -6,6 +6,7 @@ from html import escape
 from explorer.engine import Tokenizer, WordPieceTokenizer
 from explorer.engine.merging.wordpiece import Attempt
 from explorer.engine.text.units import Notation
+from explorer.engine.wording import counted
 from explorer.views import tokens
 from explorer.views.film import Film, frames_film
 
@@ -54,7 +55,7 @@ def match_film(tokenizer: WordPieceTokenizer, words: Sequence[str]) -> Film:
             frames.append(
                 frame(number, done[number], _verdict(tokenizer, word, searches), "".join(rows[-4:]))
             )
-    frames.append(frame(len(words), "", f"Done: {sum(map(len, final))} tokens."))
+    frames.append(frame(len(words), "", f"Done: {counted(sum(map(len, final)), 'token')}."))
     return frames_film(frames)
 
 

@@ -5,6 +5,7 @@ from functools import cache
 
 from explorer.engine import BPETokenizer
 from explorer.engine.merging.bpe import ReplayStep
+from explorer.engine.wording import counted
 from explorer.views import tokens
 from explorer.views.film import Film, frames_film
 
@@ -45,7 +46,7 @@ def replay_film(tokenizer: BPETokenizer, words: Sequence[str], merges: int, byte
             (s for s in states if s.chosen), key=lambda s: s.chosen.rank if s.chosen else 0, default=None
         )
         chosen = leader.chosen if leader else None
-        headline = f"No merge is on offer: {sum(len(state.ids) for state in states)} tokens."
+        headline = f"No merge is on offer: {counted(sum(len(state.ids) for state in states), 'token')}."
         if leader and chosen:
             left, right = leader.ids[chosen.index : chosen.index + 2]
             headline = (

@@ -9,8 +9,9 @@ import numpy as np
 
 from explorer.engine.unigram.exact_loss import exact_losses, is_small
 from explorer.engine.unigram.lattice import Lattice
+from explorer.engine.wording import count, percent
 from explorer.views.unigram import paths
-from explorer.views.unigram.probabilities import PRODUCTS, amount, count, percent, probability
+from explorer.views.unigram.probabilities import PRODUCTS, amount, probability
 
 _MOST_PATHS, _MOST_PATHS_IF_LONG, _LONG_WORD = 32, 5, 500
 _MOST_PIECES = 40

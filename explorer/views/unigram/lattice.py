@@ -12,9 +12,10 @@ from itertools import count
 
 from explorer.engine.text.units import utf8
 from explorer.engine.unigram.lattice import Edge, Lattice
+from explorer.engine.wording import percent
 from explorer.views import tokens
 from explorer.views.escaping import for_dot
-from explorer.views.unigram.probabilities import LOGS, Scale, percent
+from explorer.views.unigram.probabilities import LOGS, Scale
 
 WINDOW = 13  # symbols; more would shrink the text too far
 _DEEPEST, _DEEPEST_IF_ALL = 6, 40  # arcs over one symbol

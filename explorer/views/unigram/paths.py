@@ -5,9 +5,10 @@ from collections.abc import Iterable, Sequence
 from html import escape
 
 from explorer.engine.unigram.lattice import Lattice, Segmentation
+from explorer.engine.wording import count, percent, plural, signed
 from explorer.views import tokens
 from explorer.views.unigram.lattice import WINDOW, becomes, edge_look
-from explorer.views.unigram.probabilities import PRODUCTS, Scale, count, percent, signed
+from explorer.views.unigram.probabilities import PRODUCTS, Scale
 
 ELLIPSIS = "<span class='muted'>…</span>"
 _SOLVED = "body:not([data-concealed]):has(.solved)"
@@ -59,7 +60,7 @@ def edge_classes(indices: Iterable[int]) -> list[str]:
 def summary(lattice: Lattice) -> str:
     paths, entropy = lattice.path_count(), lattice.entropy()
     return (
-        f"<p class='path-summary'><span><b>{count(paths)}</b> path{'s' * (paths != 1)}</span>"
+        f"<p class='path-summary'><span><b>{count(paths)}</b> {plural(paths, 'path')}</span>"
         f"<span>entropy <b>{signed(entropy)}</b> nats ({signed(entropy / math.log(2))} bits)</span></p>"
     )
 

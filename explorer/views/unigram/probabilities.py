@@ -1,15 +1,12 @@
-"""Writing probabilities and counts that can be far outside the range of a float."""
+"""Writing Unigram's figures: expected counts, and probabilities far below the range of a float."""
 
 import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+from explorer.engine.wording import power_of_ten, signed
+
 _MOST_TERMS = 12
-
-
-def signed(value: float, places: int = 2) -> str:
-    return f"{value:z,.{places}f}".replace("-", "−")
 
 
 def amount(value: float) -> str:
@@ -23,21 +20,7 @@ def probability(log_prob: float) -> str:
     """exp(log_prob) to three figures, without working it out when it would underflow."""
     if -9.2 < log_prob < 6:
         return f"{math.exp(log_prob):.3g}"
-    return _power_of_ten(log_prob / math.log(10))
-
-
-def count(number: int) -> str:
-    return f"{number:,}" if number < 10**12 else _power_of_ten(math.log10(number))
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{count(number)} {noun}{'s' * (number != 1)}"
-
-
-def percent(share: float) -> str:
-    if 0 < share < 0.00005:
-        return "<0.01%"
-    return f"{share:.2%}" if 0 < share < 0.01 or 0.99 < share < 1 - 1e-12 else f"{share:.1%}"
+    return power_of_ten(log_prob / math.log(10))
 
 
 class Scale(NamedTuple):
@@ -66,9 +49,3 @@ class Scale(NamedTuple):
 
 
 LOGS, PRODUCTS = Scale(logs=True), Scale(logs=False)
-
-
-def _power_of_ten(log10: float) -> str:
-    mantissa, carry = f"{10 ** (log10 % 1):.2e}".split("e")
-    exponent = str(math.floor(log10) + int(carry)).translate(_SUPERSCRIPTS)
-    return f"{float(mantissa):g}×10{exponent}"

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from explorer.engine.unigram.history import History, Standing
+from explorer.engine.wording import counted, signed
 from explorer.views import charts, tokens
 from explorer.views.unigram import rounds
-from explorer.views.unigram.probabilities import amount, counted, signed
+from explorer.views.unigram.probabilities import amount
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure

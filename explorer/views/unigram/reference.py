@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from explorer.engine import UnigramTokenizer
 from explorer.engine.unigram.draws import Sampler
 from explorer.engine.unigram.lattice import Lattice
+from explorer.engine.wording import percent, signed
 from explorer.views import tokens
-from explorer.views.unigram.probabilities import percent, signed
 
 _EXAMPLES = 14
 _FLOAT32 = 1e-6  # relative; the library adds its scores in single precision

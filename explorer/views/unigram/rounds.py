@@ -7,10 +7,11 @@ import numpy as np
 
 from explorer.engine.unigram.history import History, Resplit, Standing
 from explorer.engine.vocabulary import BYTE_PIECES
+from explorer.engine.wording import counted
 from explorer.views import tokens
 from explorer.views.film import Film, frames_film
 from explorer.views.unigram.paths import ELLIPSIS
-from explorer.views.unigram.probabilities import amount, counted, probability
+from explorer.views.unigram.probabilities import amount, probability
 
 _EACH_SIDE = 3  # pieces shown on each side of the cut
 _MOST_CHARACTERS, _MOST_SEEDS, _MOST_RESPLITS, _MOST_TOKENS, _MOST_BARS = 60, 36, 3, 18, 60

@@ -10,9 +10,9 @@ from explorer.engine.kernels import Array
 from explorer.engine.unigram.draws import Tally
 from explorer.engine.unigram.lattice import Segmentation
 from explorer.engine.vocabulary import Vocabulary
+from explorer.engine.wording import count, counted, percent
 from explorer.views import charts, splits, tokens
 from explorer.views.escaping import for_plotly
-from explorer.views.unigram.probabilities import count, counted, percent
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure

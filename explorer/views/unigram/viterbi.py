@@ -4,12 +4,13 @@ import math
 from html import escape
 
 from explorer.engine.unigram.lattice import Lattice
+from explorer.engine.wording import percent
 from explorer.views import tokens
 from explorer.views.film import Film, frames_film
 from explorer.views.unigram import paths
 from explorer.views.unigram.lattice import edges_within, line_weight
 from explorer.views.unigram.paths import edge_chip, edge_classes, restyle
-from explorer.views.unigram.probabilities import Scale, percent
+from explorer.views.unigram.probabilities import Scale
 
 _MOST_CANDIDATES = 5
 _REVEALED = "body:not([data-concealed])"
