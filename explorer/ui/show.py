@@ -9,17 +9,18 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from explorer.ui import state
+from explorer.views import markup
 from explorer.views.escaping import to_csv
 
 
-def html(markup: str) -> None:
+def html(content: str) -> None:
     """Markup from `explorer.views`, in which users' text is already escaped."""
-    st.html(f"<div class='ours'>{markup}</div>")
+    st.html(f"<div class='ours'>{content}</div>")
 
 
 def note(text: str) -> None:
     """A quiet line of plain text."""
-    html(f"<p class='note'>{escape(text)}</p>")
+    html(markup.note(text))
 
 
 def notice(text: str) -> None:
@@ -55,10 +56,10 @@ def graph(dot: str, name: str, alt: str) -> None:
         st.graphviz_chart(dot, alt=alt)
 
 
-def picture(markup: str, name: str) -> None:
+def picture(content: str, name: str) -> None:
     """HTML that can be saved for slides."""
     with _picture(name):
-        html(markup)
+        html(content)
 
 
 def table(columns: Mapping[str, Any], name: str, alt: str, **options: Any) -> Any:

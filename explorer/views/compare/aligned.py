@@ -9,7 +9,7 @@ from explorer.engine.metrics import cost
 from explorer.engine.metrics.placing import Placed, disputed, place, uncut
 from explorer.engine.metrics.ranking import Entry
 from explorer.engine.wording import counted
-from explorer.views import tokens
+from explorer.views import markup, tokens
 from explorer.views.compare import cells
 
 LONGEST_TEXT = 1_000
@@ -27,7 +27,7 @@ def side_by_side(
     """Wrapped at about `width` characters. Baselines have no say in what counts as a disagreement."""
     rows = [place(entry.tokenizer, text) for entry in entries]
     if not any(rows):
-        return cells.note("There are no tokens to show. Type some text.")
+        return markup.note("There are no tokens to show. Type some text.")
     voters = [row for row, entry in zip(rows, entries, strict=True) if entry.origin != "baseline"]
     differs = disputed(voters, len(text))
     columns = sorted({token.start for row in rows for token in row})

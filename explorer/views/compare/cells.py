@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from explorer.engine.metrics.intervals import Estimate
 from explorer.engine.metrics.ranking import Entry
-from explorer.views import charts, tokens
+from explorer.views import charts, markup, tokens
 
 _ORIGINS = {
     "trained": "",
@@ -42,13 +42,11 @@ def chip(entry: Entry, id: int, place: Asked, asked: Asked | None) -> str:
 
 
 def table(caption: str, headings: Iterable[str], rows: Iterable[str], classes: str = "") -> str:
-    """`headings` and `rows` are markup. The frame scrolls, so a keyboard must be able to reach it."""
+    """`headings` and `rows` are markup."""
     head = "".join(headings)
-    return (
-        f"<div class='scroll' tabindex='0' role='region' aria-label='{escape(caption)}'>"
-        f"<table class='compared {classes}'>{head and f'<thead><tr>{head}</tr></thead>'}"
-        f"<tbody>{''.join(rows)}</tbody></table></div>"
-    )
+    head = head and f"<thead><tr>{head}</tr></thead>"
+    drawn = f"<table class='compared {classes}'>{head}<tbody>{''.join(rows)}</tbody></table>"
+    return markup.scrolling(drawn, text=caption)
 
 
 def heading(text: str, classes: str = "number", title: str = "") -> str:
@@ -83,10 +81,6 @@ def number(text: str, remark: str = "", *, best: bool = False, bar: float | None
 
 def small(text: str) -> str:
     return f" <small>{escape(text)}</small>" if text else ""
-
-
-def note(text: str) -> str:
-    return f"<p class='note'>{escape(text)}</p>"
 
 
 def change(ratio: float) -> str:

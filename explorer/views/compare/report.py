@@ -14,6 +14,7 @@ from explorer.engine.metrics.pieces import bare_pieces, overlap, piece_lengths
 from explorer.engine.metrics.ranking import Entry, rank
 from explorer.engine.metrics.scorecard import TALLY, Score
 from explorer.engine.metrics.sizes import Curve, embedding_parameters
+from explorer.views import markup
 from explorer.views.compare import aligned, cells, groups, probes, scorecard, sizes, vocabulary
 from explorer.views.escaping import to_csv
 
@@ -47,14 +48,10 @@ class Findings:
 def report_html(found: Findings, styles: str) -> str:
     """`styles` is the app's own style element, so that the tables look as they do on the page."""
     sections = "".join(f"<h2>{escape(title)}</h2>{body}" for title, body in _sections(found) if body)
-    title = escape(f"Tokenizers compared on {found.corpus}")
-    return (
-        "<!doctype html><html lang='en'><head><meta charset='utf-8'>"
-        "<meta name='viewport' content='width=device-width, initial-scale=1'>"
-        f"<title>{title}</title>{styles}<style>{_PAGE}</style></head><body class='stApp'><main class='ours'>"
-        f"<h1>{title}</h1><p>{escape(scorecard.basis(found.split))}</p>{cells.note(scorecard.CAVEAT)}"
-        f"{sections}</main></body></html>"
-    )
+    title = f"Tokenizers compared on {found.corpus}"
+    opening = f"<h1>{escape(title)}</h1><p>{escape(scorecard.basis(found.split))}</p>"
+    main = f"<main class='ours'>{opening}{markup.note(scorecard.CAVEAT)}{sections}</main>"
+    return markup.document(title, f"{styles}<style>{_PAGE}</style>", f"<body class='stApp'>{main}</body>")
 
 
 def report_csv(found: Findings) -> bytes:
@@ -78,13 +75,13 @@ def _sections(found: Findings) -> Iterator[tuple[str, str]]:
     yield "Scorecard", card + scorecard.definitions() + scorecard.arithmetic(entries, scores)
     yield "Side by side", aligned.side_by_side(entries, found.text)
     by_size = sizes.size_table(entries, found.curves, found.width, found.size)
-    yield "Vocabulary size", by_size and cells.note(sizes.EXACTNESS) + by_size
+    yield "Vocabulary size", by_size and markup.note(sizes.EXACTNESS) + by_size
     if len(split.groups) > 1:
         yield "Languages and domains", "".join(_group_tables(found))
     subword = [entry for entry in entries if entry.origin != "baseline"]
     their_scores = [score for entry, score in zip(entries, scores, strict=True) if entry.origin != "baseline"]
     tables = (
-        f"<h3>{label}</h3>{cells.note(lesson)}"
+        f"<h3>{label}</h3>{markup.note(lesson)}"
         + (probes.probe_table(subword, texts) if texts else probes.shredded_table(subword, their_scores))
         for label, lesson, texts in probes.PROBES.values()
     )

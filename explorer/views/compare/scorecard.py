@@ -7,6 +7,7 @@ from explorer.engine.metrics.holdout import Split
 from explorer.engine.metrics.ranking import Entry, Ranking
 from explorer.engine.metrics.scorecard import METRICS, Score
 from explorer.engine.wording import counted, percent
+from explorer.views import markup
 from explorer.views.compare import cells
 
 CAVEAT = (
@@ -64,7 +65,7 @@ def verdict(split: Split, entries: Sequence[Entry], scores: Sequence[Score], ran
         for rival in map(entries.__getitem__, rivals)
         if rival.tokenizer.vocab_size != winner.tokenizer.vocab_size
     ]
-    return f"<p class='headline'>{escape(headline)}</p>" + cells.note(" ".join(remarks)) * bool(remarks)
+    return f"<p class='headline'>{escape(headline)}</p>" + markup.note(" ".join(remarks)) * bool(remarks)
 
 
 def scorecard(split: Split, entries: Sequence[Entry], scores: Sequence[Score], ranking: Ranking) -> str:

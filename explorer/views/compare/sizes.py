@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from explorer.engine.metrics.ranking import Entry
 from explorer.engine.metrics.sizes import Curve, attention_cost, embedding_parameters
-from explorer.views import charts
+from explorer.views import charts, markup
 from explorer.views.compare import cells
 from explorer.views.escaping import for_plotly
 
@@ -87,7 +87,7 @@ def size_table(entries: Sequence[Entry], curves: Mapping[int, Curve], width: int
     headings += [
         cells.entry_heading(entries[index], lossy=not curve.lossless) for index, curve in curves.items()
     ]
-    return cells.table("Tokens at each vocabulary size", headings, rows) + cells.note(
+    return cells.table("Tokens at each vocabulary size", headings, rows) + markup.note(
         f"Attention cost is the token count squared, relative to {entries[holder].label} at {anchor:,}. "
         "★: the cheapest that gives the text back exactly, if any does. "
         "n/a: the corpus does not allow that size."

@@ -7,7 +7,7 @@ from explorer.engine.metrics.morphemes import Boundaries, MorphemeList
 from explorer.engine.metrics.pieces import LONGEST_COUNTED, overlap, piece_lengths
 from explorer.engine.metrics.ranking import Entry
 from explorer.engine.wording import percent
-from explorer.views import charts
+from explorer.views import charts, markup
 from explorer.views.compare import cells
 from explorer.views.escaping import for_plotly
 
@@ -28,7 +28,7 @@ def overlap_table(entries: Sequence[Entry], pieces: Sequence[Set[bytes]]) -> str
         )
         rows.append(f"<tr>{cells.named(entry.label, f'{len(own):,} pieces')}{''.join(drawn)}</tr>")
     headings = [cells.heading("Pieces of … also in", ""), *map(cells.entry_heading, entries)]
-    return cells.table("Shared pieces", headings, rows, "even") + cells.note(
+    return cells.table("Shared pieces", headings, rows, "even") + markup.note(
         "The share of each row's pieces that the column has too. Markers are set aside, so est, ##est "
         "and ▁est are one piece. Special and fallback tokens are left out."
     )
@@ -75,7 +75,7 @@ def boundary_table(entries: Sequence[Entry], found: Sequence[Boundaries], morphe
         rows.append(cells.entry_row(entry, drawn))
     headings = [cells.heading("Tokenizer", ""), *map(cells.heading, ["Precision", "Recall", "F1"])]
     skipped = f" Rows left out, since their morphemes do not spell the word: {morphemes.skipped:,}."
-    return cells.table("Morpheme boundaries", headings, rows, "even") + cells.note(
+    return cells.table("Morpheme boundaries", headings, rows, "even") + markup.note(
         f"Words from {morphemes.name}: {len(morphemes.words):,}.{skipped * bool(morphemes.skipped)} "
         "Precision is the share of a tokenizer's cuts that fall between morphemes, and recall the share "
         "of such places that it cuts. F1 is their harmonic mean."

@@ -9,7 +9,7 @@ from explorer.engine import BPETokenizer, Tokenizer, UnigramTokenizer
 from explorer.engine.merging.bpe import MergeTree
 from explorer.engine.unigram.lattice import Lattice
 from explorer.engine.wording import signed
-from explorer.views import tokens
+from explorer.views import markup, tokens
 
 _MOST_LEAVES = 14  # base symbols in one picture, unless the token itself has more
 _PATHS = 3
@@ -78,8 +78,8 @@ def paths_html(lattice: Lattice) -> str:
             f"<tr class='{'chosen' * (rank == 0)}'><td>{pieces}</td>"
             f"<td class='number'>{signed(path.log_prob, 3)}</td><td>{verdict}</td></tr>"
         )
-    head = "<tr><th>Best paths</th><th class='number'>Log probability</th><th>Result</th></tr>"
-    return f"<table class='rival-paths'>{head}{''.join(rows)}</table>"
+    head = markup.headings("Best paths") + markup.number_headings("Log probability")
+    return markup.table(head + markup.headings("Result"), rows, "rival-paths")
 
 
 def _leaves(tree: MergeTree) -> int:

@@ -7,7 +7,7 @@ from explorer.engine import Tokenizer, WordPieceTokenizer
 from explorer.engine.merging.wordpiece import Attempt
 from explorer.engine.text.units import Notation
 from explorer.engine.wording import counted
-from explorer.views import tokens
+from explorer.views import markup, tokens
 from explorer.views.film import Film, frames_film
 
 _MISSES_SHOWN = 14  # for each piece; a long word would otherwise take thousands of steps
@@ -62,14 +62,15 @@ def match_film(tokenizer: WordPieceTokenizer, words: Sequence[str]) -> Film:
 def against_replay(tokenizer: Tokenizer, replayer: Tokenizer, words: Sequence[str]) -> str:
     """A table of the words that the two encoders split differently, or "" if there is none."""
     splits = zip(words, tokenizer.segment(words).ids.rows(), replayer.segment(words).ids.rows(), strict=True)
-    rows = "".join(
+    rows = [
         f"<tr><td><bdi>{escape(tokens.shorten(tokens.visible(word)))}</bdi></td>"
-        f"<td>{tokens.chips(tokenizer.vocabulary, matched)}</td><td>{tokens.chips(replayer.vocabulary, replayed)}</td></tr>"
+        f"<td>{tokens.chips(tokenizer.vocabulary, matched)}</td>"
+        f"<td>{tokens.chips(replayer.vocabulary, replayed)}</td></tr>"
         for word, matched, replayed in splits
         if matched != replayed
-    )
-    head = "<tr><th>Word</th><th>Longest match</th><th>Replaying the merges</th></tr>"
-    return rows and f"<table class='differences'>{head}{rows}</table>"
+    ]
+    head = markup.headings("Word", "Longest match", "Replaying the merges")
+    return markup.table(head, rows, "differences") if rows else ""
 
 
 def _searches(tokenizer: WordPieceTokenizer, word: str) -> list[list[Attempt]]:
@@ -99,4 +100,7 @@ def _verdict(tokenizer: WordPieceTokenizer, word: str, searches: list[list[Attem
         )
     if searches and searches[-1][-1].id is None:
         return "A dead end. WordPiece never goes back, so the whole word becomes the unknown token."
-    return "Each row tries ever shorter beginnings of what is left, and takes the first that is in the vocabulary."
+    return (
+        "Each row tries ever shorter beginnings of what is left, "
+        "and takes the first that is in the vocabulary."
+    )

@@ -10,6 +10,7 @@ import numpy as np
 from explorer.engine.unigram.exact_loss import exact_losses, is_small
 from explorer.engine.unigram.lattice import Lattice
 from explorer.engine.wording import count, percent
+from explorer.views import markup
 from explorer.views.unigram import paths
 from explorer.views.unigram.probabilities import PRODUCTS, amount, probability
 
@@ -38,11 +39,8 @@ def shares_table(lattice: Lattice) -> str:
         rows.append(
             f"<tr><td colspan='2'>{count(others)} more</td>{_share(max(1 - math.fsum(shares), 0))}</tr>"
         )
-    return (
-        f"<section><h2>1. Each path's share of the word's probability, {probability(total)}</h2>"
-        "<div class='scroll tall' tabindex='0'><table><tr><th>Path</th><th class='number'>Probability</th>"
-        f"<th class='number'>Share</th></tr>{''.join(rows)}</table></div></section>"
-    )
+    head = markup.headings("Path") + markup.number_headings("Probability", "Share")
+    return _section(f"1. Each path's share of the word's probability, {probability(total)}", head, rows)
 
 
 def counts_table(lattice: Lattice, occurrences: int = 1, updates: Mapping[str, Update] | None = None) -> str:
@@ -66,8 +64,7 @@ def counts_table(lattice: Lattice, occurrences: int = 1, updates: Mapping[str, U
             cells.append(probability(edge.score))
         if lost is not None:
             cells.append(amount(lost[id]) if edge.end - edge.start > 1 else "protected")
-        figures = "".join(f"<td class='number'>{cell}</td>" for cell in cells)
-        rows.append(f"<tr><td>{paths.edge_chip(lattice, first[id])}</td>{figures}</tr>")
+        rows.append(f"<tr><td>{paths.edge_chip(lattice, first[id])}</td>{markup.number_cells(*cells)}</tr>")
     if len(expected) > _MOST_PIECES:
         rows.append(f"<tr><td colspan='2'>{len(expected) - _MOST_PIECES:,} more</td></tr>")
     names = [
@@ -76,12 +73,12 @@ def counts_table(lattice: Lattice, occurrences: int = 1, updates: Mapping[str, U
         "Probability",
     ]
     names += ["Log-likelihood lost without it"] * alone
-    heading = "".join(f"<th class='number'>{name}</th>" for name in names)
-    return (
-        "<section><h2>2. A piece's expected count: the shares of the paths that use it, added up</h2>"
-        "<div class='scroll tall' tabindex='0'><table><tr>"
-        f"<th>Piece</th>{heading}</tr>{''.join(rows)}</table></div></section>"
-    )
+    head = markup.headings("Piece") + markup.number_headings(*names)
+    return _section("2. A piece's expected count: the shares of the paths that use it, added up", head, rows)
+
+
+def _section(title: str, head: str, rows: list[str]) -> str:
+    return f"<section><h2>{title}</h2>{markup.scrolling(markup.table(head, rows), 'tall')}</section>"
 
 
 def _share(share: float) -> str:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from explorer.engine.unigram.history import History, Standing
 from explorer.engine.wording import counted, signed
-from explorer.views import charts, tokens
+from explorer.views import charts, markup, tokens
 from explorer.views.unigram import rounds
 from explorer.views.unigram.probabilities import amount
 
@@ -74,7 +74,9 @@ def life_story(history: History, piece: str) -> str:
     }[last.fate]
     seen = counted(int(history.run.seeds.counts[history.seed_of[piece]]), "time")
     told = story if len(story) <= _MOST_ROUNDS_TOLD else [*story[: -1 : len(story) // 10 + 1], last]
-    rows = "".join(
+    head = markup.headings("Round") + rounds.loss_heading(history)
+    head += markup.number_headings("Rank", "Places") + markup.headings("Fate")
+    rows = (
         f"<tr class='{'chosen' * (standing.fate == 'pruned')}'><td>{standing.round + 1}</td>"
         f"{rounds.loss_cells(history, standing)}<td class='number'>{standing.rank:,}</td>"
         f"<td class='number'>{history.cut(standing.round):,}</td><td>{standing.fate}</td></tr>"
@@ -82,9 +84,7 @@ def life_story(history: History, piece: str) -> str:
     )
     return (
         f"<p class='headline'>{rounds.chip(history, piece)} occurs {seen} and {ending}.</p>"
-        "<div class='scroll' tabindex='0'><table class='story'><tr>"
-        f"<th>Round</th>{rounds.loss_heading(history)}"
-        f"<th class='number'>Rank</th><th class='number'>Places</th><th>Fate</th></tr>{rows}</table></div>"
+        f"{markup.scrolling(markup.table(head, rows, 'story'))}"
         f"{_working(history, last)}{_aftermath(history, last)}"
     )
 

@@ -9,7 +9,7 @@ from explorer.engine import UnigramTokenizer
 from explorer.engine.unigram.draws import Sampler
 from explorer.engine.unigram.lattice import Lattice
 from explorer.engine.wording import percent, signed
-from explorer.views import tokens
+from explorer.views import markup, tokens
 
 _EXAMPLES = 14
 _FLOAT32 = 1e-6  # relative; the library adds its scores in single precision
@@ -85,16 +85,11 @@ def answers_html(
         rows.append(
             f"<tr><td>{rank}</td><td>{_chips(lattice, path.pieces)}</td><td>{_chips(lattice, listed)}</td>"
             f"<td class='agreement'>{verdict(path.pieces, listed)}</td>"
-            + "".join(f"<td class='number'>{figure}</td>" for figure in figures)
-            + "</tr>"
+            f"{markup.number_cells(*figures)}</tr>"
         )
     names = "log P", f"Chance at α = {sampler.alpha:g}", "Our draws", "Library's draws"
-    heading = "".join(f"<th>{name}</th>" for name in ("Path", "Our lattice", "The library", "Agree?"))
-    heading += "".join(f"<th class='number'>{name}</th>" for name in names)
-    return (
-        "<div class='scroll' tabindex='0'><table class='answers'>"
-        f"<tr>{heading}</tr>{''.join(rows)}</table></div>"
-    )
+    head = markup.headings("Path", "Our lattice", "The library", "Agree?") + markup.number_headings(*names)
+    return markup.scrolling(markup.table(head, rows, "answers"))
 
 
 def _chips(lattice: Lattice, pieces: Pieces) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 from explorer.engine.unigram.history import History, Resplit, Standing
 from explorer.engine.vocabulary import BYTE_PIECES
 from explorer.engine.wording import counted
-from explorer.views import tokens
+from explorer.views import markup, tokens
 from explorer.views.film import Film, frames_film
 from explorer.views.unigram.paths import ELLIPSIS
 from explorer.views.unigram.probabilities import amount, probability
@@ -77,7 +77,7 @@ def loss_heading(history: History) -> str:
     names = ["Expected + pseudo-count", "Probability", "Likelihood lost"]
     names += ["(exactly)"] * (history.exact_losses(0) is not None)
     names += [f"+ {cost:g} × tokens added", "= Loss"] if cost else []
-    return "".join(f"<th class='number'>{name}</th>" for name in names)
+    return markup.number_headings(*names)
 
 
 def loss_cells(history: History, standing: Standing) -> str:
@@ -89,8 +89,7 @@ def loss_cells(history: History, standing: Standing) -> str:
     if standing.fate == "protected":
         figures = ["–"] * (loss_heading(history).count("<th") - 2)
     uses = f"{amount(standing.expected_count)} <span class='muted'>+ {amount(standing.pseudo_count)}</span>"
-    cells = [uses, probability(standing.score), *figures]
-    return "".join(f"<td class='number'>{cell}</td>" for cell in cells)
+    return markup.number_cells(uses, probability(standing.score), *figures)
 
 
 def _seeds(history: History) -> Scene:
@@ -157,10 +156,8 @@ def _last_round(history: History) -> Scene:
 
 
 def _table(history: History, rows: Iterable[str]) -> str:
-    return (
-        "<div class='scroll' tabindex='0'><table class='cut-table'><tr><th>Piece</th><th>Without it</th>"
-        f"{loss_heading(history)}</tr>{''.join(rows)}</table></div>"
-    )
+    head = markup.headings("Piece", "Without it") + loss_heading(history)
+    return markup.scrolling(markup.table(head, rows, "cut-table"))
 
 
 def _row(history: History, standing: Standing) -> str:

@@ -5,7 +5,7 @@ from html import escape
 
 from explorer.engine.unigram.lattice import Lattice
 from explorer.engine.wording import percent
-from explorer.views import tokens
+from explorer.views import markup, tokens
 from explorer.views.film import Film, frames_film
 from explorer.views.unigram import paths
 from explorer.views.unigram.lattice import edges_within, line_weight
@@ -50,7 +50,8 @@ class _Story:
         assert winner is not None
         arriving = [index for index in self.shown if self.edges[index].end == position]
         likeliest = sorted(arriving, key=lambda index: (index != winner, -self._total(index)))
-        rows = "".join(self._candidate(index, winner) for index in sorted(likeliest[:_MOST_CANDIDATES]))
+        head = markup.headings("Last piece", "From") + markup.number_headings("Best there", "Piece", "Total")
+        rows = (self._candidate(index, winner) for index in sorted(likeliest[:_MOST_CANDIDATES]))
         notes = []
         if len(arriving) > _MOST_CANDIDATES:
             notes.append(f"{len(arriving) - _MOST_CANDIDATES} more score lower.")
@@ -70,9 +71,7 @@ class _Story:
             "".join(style),
             f"Position {position:,}: <span class='question'>which piece arrives best?</span>"
             f"<span class='answer'>arrive by {edge_chip(self.lattice, winner, 'lit')}</span>",
-            "<table class='candidates'><tr><th>Last piece</th><th>From</th><th class='number'>Best there</th>"
-            f"<th class='number'>Piece</th><th class='number'>Total</th></tr>{rows}</table>"
-            f"<p class='note answer'>{' '.join(notes)}</p>",
+            markup.table(head, rows, "candidates") + f"<p class='note answer'>{' '.join(notes)}</p>",
         )
 
     def trace(self, taken: int) -> str:
