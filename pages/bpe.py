@@ -1,8 +1,11 @@
-from explorer.ui import layout, model_panel, state
+from explorer.ui import layout, model_panel, models
 from explorer.ui.bpe import encoding, training
 
+VIEWS = {
+    "training": ("Training", training.view),
+    "encoding": ("Encoding", encoding.view),
+}
+
 layout.heading("BPE")
-opening = "training" if state.text("bpe.model", "trained:", 300).startswith("trained:") else "encoding"
-view = layout.views("bpe.view", {"training": "Training", "encoding": "Encoding"}, opening)
-model = model_panel.pick("bpe.model", "bpe")
-{"training": training, "encoding": encoding}[view].view(model)
+view = layout.views("bpe.view", VIEWS, "training" if models.has_history("bpe.model") else "encoding")
+view(model_panel.pick("bpe.model", "bpe"))

@@ -11,7 +11,7 @@ VIEWS = {
 }
 
 layout.heading("Compare")
-view = layout.views("compare.view", {name: label for name, (label, _) in VIEWS.items()})
+view = layout.views("compare.view", VIEWS)
 compared = lineup.assemble()
-VIEWS[view][1](compared)
+view(compared)
 downloads.offer(compared)

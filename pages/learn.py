@@ -11,5 +11,5 @@ VIEWS = {
 }
 
 layout.heading("Learn")
-view = layout.views("learn.view", {name: label for name, (label, _) in VIEWS.items()})
-VIEWS[view][1]()
+view = layout.views("learn.view", VIEWS)
+view()

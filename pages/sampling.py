@@ -2,15 +2,13 @@ from explorer.ui import layout
 from explorer.ui.sampling import views
 from explorer.ui.unigram import source
 
-VIEWS = {"histogram": "Histogram", "spread": "Spread", "epochs": "Epochs", "dropout": "BPE-dropout"}
+VIEWS = {
+    "histogram": ("Histogram", views.histogram),
+    "spread": ("Spread", views.spread),
+    "epochs": ("Epochs", views.epochs),
+    "dropout": ("BPE-dropout", views.dropout),
+}
 
 layout.heading("Sampling")
-match layout.views("sampling.view", VIEWS):
-    case "histogram":
-        views.histogram(source.pick())
-    case "spread":
-        views.spread(source.pick())
-    case "epochs":
-        views.epochs(source.pick())
-    case "dropout":
-        views.dropout(source.pick())
+view = layout.views("sampling.view", VIEWS)
+view(source.pick())

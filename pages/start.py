@@ -1,54 +1,7 @@
-from dataclasses import replace
-
-import streamlit as st
-
-from explorer.engine import train
-from explorer.engine.text.counting import count_words
-from explorer.engine.text.presets import Splitter
-from explorer.samples import sample_corpus
-from explorer.ui import controls, layout, models, options, player, show, state, work
-from explorer.ui.learn.lessons import tour_button
-from explorer.views import splits
-from explorer.views.merging.merges import merges_film
+from explorer.ui import layout, start
 
 layout.heading("Tokenizer Explorer")
-with st.container(key="welcome", horizontal=True, vertical_alignment="center", gap="xsmall"):
-    st.write(
-        "Language models read text as *tokens*: pieces of words, learned from a corpus.  \n"
-        "Watch BPE, WordPiece and Unigram learn them, on a sample or on your own text."
-    )
-    tour_button("Take the ten-minute tour")
-with layout.model_section():
-    options.size_control()
-
-sentence = controls.sentence("Type a sentence")
-corpus, whole_words = state.corpus(), Splitter("textbook")
-wordpiece = options.chosen("wordpiece")
-trained = [
-    ("BPE", "merges frequent pairs", options.chosen("bpe")),
-    ("WordPiece", "as taught: by ratio", replace(wordpiece, rule="ratio")),
-    ("WordPiece", "by likelihood gain", replace(wordpiece, rule="likelihood")),
-    ("Unigram", "prunes a large vocabulary", options.chosen("unigram")),
-]
-subwords = [(name, how, splits.by_tokenizer(models.tokenizer_only(s), sentence)) for name, how, s in trained]
-known = work.remember(("words", corpus.fingerprint), lambda: set(count_words(corpus, whole_words).words))
-baselines = [
-    ("Characters", "long, but never unknown", splits.by_character(sentence)),
-    ("Words", "short, but often unknown", splits.by_word(whole_words.split(sentence), known)),
-]
-show.picture(splits.rows([*baselines, *subwords]), "splits")
-show.note(f"All learned from: {state.corpus_label()}. ▁ is a space, ## continues a word, and </w> ends one.")
-
-st.header("See a vocabulary grow", anchor=False)
-film = work.remember("start film", lambda: merges_film(train(sample_corpus("low"), "bpe")), public=True)
-player.play("start.step", film, label="BPE on four words", unit="Merge", autoplay=True)
-
-CARDS = {
-    "bpe": "**BPE** joins the most frequent pair, again and again, and encodes by replaying those merges.",
-    "wordpiece": "**WordPiece** joins the pair that belongs together most, and encodes by longest match.",
-    "unigram": "**Unigram** starts with too many pieces and prunes them, and encodes by the likeliest split.",
-    "learn": "**New to this?** Short lessons open each view in the right state, with exercises after.",
-}
-for column, (page, text) in zip(st.columns(len(CARDS), border=True), CARDS.items(), strict=True):
-    column.write(text)
-    column.page_link(layout.page(page), label=f"Open {layout.PAGES[page]}", icon=":material/arrow_forward:")
+start.welcome()
+start.one_sentence_every_way()
+start.growing_vocabulary()
+start.cards()

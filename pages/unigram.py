@@ -1,15 +1,13 @@
-from explorer.ui import layout, model_panel
-from explorer.ui.unigram import estep, lattice, reference, source, training
+from explorer.ui import layout
+from explorer.ui.unigram import estep, lattice, reference, training
 
-VIEWS = {"lattice": "Lattice", "training": "Training", "estep": "E-step", "reference": "SentencePiece"}
+VIEWS = {
+    "lattice": ("Lattice", lattice.view),
+    "training": ("Training", training.view),
+    "estep": ("E-step", estep.view),
+    "reference": ("SentencePiece", reference.view),
+}
 
 layout.heading("Unigram")
-match layout.views("unigram.view", VIEWS):
-    case "lattice":
-        lattice.view(source.pick())
-    case "training":
-        training.view(model_panel.pick("unigram.model", "unigram"))
-    case "estep":
-        estep.view(source.pick())
-    case "reference":
-        reference.view(model_panel.pick("unigram.model", "unigram"))
+view = layout.views("unigram.view", VIEWS)
+view()

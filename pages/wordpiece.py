@@ -1,4 +1,4 @@
-from explorer.ui import layout, model_panel, state
+from explorer.ui import layout, model_panel, models
 from explorer.ui.wordpiece import encoding, rules, scores
 
 VIEWS = {
@@ -9,6 +9,7 @@ VIEWS = {
 }
 
 layout.heading("WordPiece")
-opening = "scores" if state.text("wordpiece.model", "trained:", 300).startswith("trained:") else "encoding"
-view = layout.views("wordpiece.view", {name: label for name, (label, _) in VIEWS.items()}, opening)
-VIEWS[view][1](model_panel.pick("wordpiece.model", "wordpiece"))
+view = layout.views(
+    "wordpiece.view", VIEWS, "scores" if models.has_history("wordpiece.model") else "encoding"
+)
+view(model_panel.pick("wordpiece.model", "wordpiece"))

@@ -1,6 +1,7 @@
-"""Numbers as messages and pages write them."""
+"""Numbers and names as messages and pages write them."""
 
 import math
+from collections.abc import Iterable
 
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
@@ -36,3 +37,15 @@ def power_of_ten(log10: float) -> str:
     mantissa, carry = f"{10 ** (log10 % 1):.2e}".split("e")
     exponent = str(math.floor(log10) + int(carry)).translate(_SUPERSCRIPTS)
     return f"{float(mantissa):g}×10{exponent}"
+
+
+def distinct_names(names: Iterable[str]) -> list[str]:
+    """Two files, or two tokenizers, may have one name."""
+    distinct: dict[str, None] = {}
+    for name in names:
+        candidate, number = name, 1
+        while candidate in distinct:
+            number += 1
+            candidate = f"{name} ({number})"
+        distinct[candidate] = None
+    return list(distinct)

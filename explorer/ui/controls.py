@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from explorer.engine.limits import LIMITS
-from explorer.ui import state
+from explorer.ui import show, state
 
 Key = TypeVar("Key")
 LONGEST_SENTENCE = 300
@@ -32,7 +32,7 @@ def _tied(name: str, value: Any, store: Callable[[Any], None] | None = None) -> 
 def switch(
     name: str, label: str, options: Mapping[Key, str], default: Key | None = None, **extra: Any
 ) -> Key:
-    """A row of buttons. `options` maps stable keys to labels; the first is the default unless one is given."""
+    """A row of buttons. `options` maps stable keys to labels; without a default, the first is chosen."""
     value = state.choice(name, options, next(iter(options)) if default is None else default)
     st.segmented_control(
         label,
@@ -113,3 +113,16 @@ def text_area(
 def sentence(label: str = "Your sentence", **extra: Any) -> str:
     """The sentence that follows the visitor from page to page."""
     return text("sentence", label, state.default_sentence(), **extra)
+
+
+def current_sentence() -> str:
+    """The same, for a view that has no box for it or draws the box later."""
+    return state.text("sentence", state.default_sentence(), LONGEST_SENTENCE)
+
+
+def guessing(name: str, label: str, question: str) -> bool:
+    """Predict mode for a view with no player: ask the question until the toggle `name` is switched on."""
+    if not state.predicting() or toggle(name, label):
+        return False
+    show.notice(question)
+    return True

@@ -1,11 +1,13 @@
 """The frame that every page shares: its heading, its views, and its place in the sidebar."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from explorer.ui import controls, show, state
+
+View = Callable[..., None]
 
 PAGES = {
     "start": "Start",
@@ -36,10 +38,12 @@ def heading(title: str) -> None:
     st.session_state["frame"]["title"].title(title, anchor=False, width="content")
 
 
-def views(name: str, options: Mapping[str, str], default: str | None = None) -> str:
-    """The switch between a page's views, beside the heading."""
+def views(name: str, options: Mapping[str, tuple[str, View]], default: str | None = None) -> View:
+    """Put the switch between a page's views beside the heading, and return the function of the chosen one."""
+    labels = {key: label for key, (label, _) in options.items()}
     with st.session_state["frame"]["title"]:
-        return controls.switch(name, "View", options, default, label_visibility="collapsed")
+        chosen = controls.switch(name, "View", labels, default, label_visibility="collapsed")
+    return options[chosen][1]
 
 
 def subtitle(text: str) -> None:

@@ -30,7 +30,7 @@ def labels_of(model: Model, bytes_as: str = "text") -> Array:
 
 def play(model: Model, run: MergeRun, bytes_as: str = "text", *, autoplay: bool = False) -> int:
     algorithm = run.settings.algorithm
-    sentence = state.text("sentence", state.default_sentence(), controls.LONGEST_SENTENCE)
+    sentence = controls.current_sentence()
     step = player.play(
         f"{algorithm}.step",
         work.remember(("merges", model.key, bytes_as), lambda: merges_film(run, bytes_as)),

@@ -1,6 +1,5 @@
 """The sidebar's tokenizer section: pick one, set its training, or open a real one."""
 
-from itertools import chain, count
 from typing import NoReturn
 
 import streamlit as st
@@ -8,35 +7,41 @@ import streamlit as st
 from explorer.engine import ExplorerError, formats
 from explorer.engine.limits import LIMITS
 from explorer.engine.settings import ALGORITHMS
+from explorer.engine.wording import distinct_names
 from explorer.ui import controls, layout, models, options, show, state, work
 from explorer.ui.snapshots import MOST_MODEL_FILES
+
+_ON_THE_CORPUS = ("trained:", "sentencepiece:")
 
 
 def pick(name: str, algorithm: str | None = None) -> models.Model:
     """Put the picker for the value `name` in the sidebar, and return its model. None allows any algorithm."""
     with layout.model_section():
-        catalogue = models.catalogue()
-        chosen = state.choice(name, catalogue, "")
-        listed = {  # WordPiece under one particular rule is listed only when a link has named it
-            reference: entry
-            for reference, entry in catalogue.items()
-            if algorithm in (None, entry.algorithm)
-            and (reference == chosen or not reference.startswith("trained:wordpiece:"))
-        }
-        reference = controls.select(name, "Tokenizer", {key: entry.label for key, entry in listed.items()})
-        if reference.startswith(("trained:", "sentencepiece:")):
+        reference = choose(name, "Tokenizer", algorithm)
+        if reference.startswith(_ON_THE_CORPUS):
             options.size_control()
-            options.panel(listed[reference].algorithm)
+            options.panel(models.catalogue()[reference].algorithm)
     opener(name, algorithm)
     model = models.get(reference)
-    describe(model)
+    _describe(model)
     return model
 
 
-def describe(model: models.Model) -> None:
-    source = (
-        f" on {state.corpus_label()}" if model.reference.startswith(("trained:", "sentencepiece:")) else ""
-    )
+def choose(name: str, label: str, algorithm: str | None) -> str:
+    """The list alone. WordPiece under one particular rule is on it only when a link has named it."""
+    catalogue = models.catalogue()
+    chosen = state.choice(name, catalogue, "")
+    labels = {
+        reference: entry.label
+        for reference, entry in catalogue.items()
+        if algorithm in (None, entry.algorithm)
+        and (reference == chosen or not reference.startswith("trained:wordpiece:"))
+    }
+    return controls.select(name, label, labels)
+
+
+def _describe(model: models.Model) -> None:
+    source = f" on {state.corpus_label()}" if model.reference.startswith(_ON_THE_CORPUS) else ""
     layout.subtitle(f"{model.label}{source} · {model.tokenizer.vocab_size:,} tokens")
     if model.run and model.run.stop_reason:
         with layout.model_section():
@@ -109,7 +114,6 @@ def _open_file(name: str, data: bytes) -> str:
     work.run(
         ("upload", hash(data)), "Opening the file", lambda _: formats.open_model(name, data), size=len(data)
     )
-    numbered = (f"{name} ({number})" for number in count(2))  # most files are called tokenizer.json
-    free = next(each for each in chain([name], numbered) if each not in files)
+    free = distinct_names([*files, name])[-1]  # most files are called tokenizer.json
     files[free] = data
     return f"upload:{free}"

@@ -66,6 +66,11 @@ def hub_names() -> dict[str, str]:
     return dict(valid[-_MOST_HUB_NAMES:])
 
 
+def has_history(name: str) -> bool:
+    """Whether the picker for the value `name` is on a tokenizer that this engine trains."""
+    return state.text(name, "trained:", 300).startswith("trained:")
+
+
 def get(reference: str) -> Model:
     listed = catalogue().get(reference)
     if listed is None:

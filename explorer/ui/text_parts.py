@@ -12,14 +12,11 @@ def part_to_show(name: str, tokenizer: Tokenizer, text: str) -> list[str]:
     if not runs:
         show.notice("Type a word or two to see them encoded.")
         raise state.Halt
-    if tokenizer.library and tokenizer.replay(text).tolist() != tokenizer.encode(text):
+    if not tokenizer.explains(text):
         show.notice(
             "The library gives other tokens for this text than its model alone does. Inspect shows them."
         )
     if len(runs) == 1:
         return runs[0]
-    labels = {
-        n: f"{n + 1}. {tokens.shorten(tokens.visible(' '.join(map(str.strip, run))))}"
-        for n, run in enumerate(runs)
-    }
+    labels = tokens.numbered(tokens.visible(" ".join(map(str.strip, run))) for run in runs)
     return runs[controls.select(name, "Part of the text", labels)]

@@ -57,6 +57,11 @@ def shorten(text: str, longest: int = _LONGEST_LABEL) -> str:
     return text if len(text) <= longest else f"{text[: longest // 2]}…{text[1 - longest // 2 :]}"
 
 
+def numbered(labels: Iterable[str]) -> dict[int, str]:
+    """Visible labels as the options of a list, by index."""
+    return {index: f"{index + 1}. {shorten(label)}" for index, label in enumerate(labels)}
+
+
 def hue(content: bytes) -> str:
     """A class that depends on the text alone, so that `est`, `##est` and `▁est` share a colour."""
     return f"h{zlib.crc32(content.strip(b' ')) % HUES}"

@@ -45,6 +45,10 @@ class Stages:
         """The token that covers a character of the text, or else the nearest after it."""
         return min(int(np.searchsorted(self.in_text.ends, position, "right")), len(self.ids) - 1)
 
+    def longest_token(self, among: int | None = None) -> int:
+        """The one that covers most of the text, of all tokens or of the first few."""
+        return int((self.in_text.ends - self.in_text.starts)[:among].argmax())
+
     def tokens_of(self, word: int) -> range:
         return range(*np.searchsorted(self.word_of, [word, word + 1]).tolist())
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from explorer.engine.merging.bpe import BPETokenizer
 from explorer.engine.merging.wordpiece import WordPieceTokenizer
+from explorer.engine.metrics.words import AT_WHITESPACE, commonest, whole_words
 from explorer.engine.text.corpus import Corpus
 from explorer.engine.text.counting import count_words
 from explorer.engine.text.presets import Splitter
@@ -32,12 +33,10 @@ def character_tokenizer(corpus: Corpus) -> BPETokenizer:
 
 def word_tokenizer(corpus: Corpus, vocab_size: int) -> WordPieceTokenizer:
     """A token for each of the commonest words. With no ## pieces, any other word is a dead end."""
-    words, counts = count_words(corpus, Splitter("textbook"))
-    commonest = (words[index] for index in np.argsort(-counts, kind="stable").tolist())
     usable = [
         word
-        for word in commonest
+        for word in commonest(*whole_words(corpus))
         if len(word) <= _LONGEST_WORD and word != "[UNK]" and not word.startswith(CONTINUATION_MARK)
     ]
     vocabulary = Vocabulary(["[UNK]", *usable[: vocab_size - 1]], Notation.CONTINUATION, unknown_id=0)
-    return WordPieceTokenizer(vocabulary, Splitter("textbook"))
+    return WordPieceTokenizer(vocabulary, AT_WHITESPACE)

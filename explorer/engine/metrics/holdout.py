@@ -20,6 +20,7 @@ from explorer.engine.metrics.passages import (
 )
 from explorer.engine.text.corpus import Corpus
 from explorer.engine.text.document import Document
+from explorer.engine.wording import distinct_names
 
 MOST_HELD_BYTES = 2_000_000  # more narrows no interval enough to be worth the wait
 MOST_TEST_BYTES = 10_000_000
@@ -148,18 +149,6 @@ def running_bytes(document: Document) -> int:
     if document.counts is None:
         return len(document.data)
     return sum((len(word.encode()) + 1) * count for word, count in document.counts.items())
-
-
-def distinct_names(names: Iterable[str]) -> list[str]:
-    """Two files, or two tokenizers, may have one name."""
-    distinct: dict[str, None] = {}
-    for name in names:
-        candidate, number = name, 1
-        while candidate in distinct:
-            number += 1
-            candidate = f"{name} ({number})"
-        distinct[candidate] = None
-    return list(distinct)
 
 
 def _tested_on(training: Corpus, test: Corpus, alignment: str) -> Split:

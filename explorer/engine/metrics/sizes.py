@@ -11,6 +11,7 @@ from explorer.engine.limits import LIMITS
 from explorer.engine.merging.run import MergeRun
 from explorer.engine.metrics import cost
 from explorer.engine.metrics.holdout import Split
+from explorer.engine.metrics.words import total_tokens
 from explorer.engine.settings import Settings
 from explorer.engine.text.corpus import Corpus
 from explorer.engine.tokenizer import Tokenizer
@@ -63,11 +64,8 @@ def size_curve(
         words.update(run.tokenizer.splitter.split(passage))
     distinct, counts = list(words), np.array(list(words.values()), np.int64)
 
-    def emitted(tokenizer: Tokenizer) -> int:
-        return int(tokenizer.segment(distinct).ids.sizes @ counts)
-
     # The splitter and the alphabet decide what is lost, and neither changes with size.
-    surcharge, changed = -emitted(run.tokenizer), 0
+    surcharge, changed = -total_tokens(run.tokenizer, distinct, counts), 0
     for passage in passages:
         report(0.65)
         encoding = cost.encode(run.tokenizer, passage)
@@ -76,7 +74,7 @@ def size_curve(
     for index, size in enumerate(sizes):
         report(0.7 + 0.3 * index / len(sizes))
         tokenizer = _merged_to(run, size) if isinstance(run, MergeRun) else _pruned_to(run, size)
-        costs[tokenizer.vocab_size] = emitted(tokenizer) + surcharge
+        costs[tokenizer.vocab_size] = total_tokens(tokenizer, distinct, counts) + surcharge
         if tokenizer.vocab_size < size:  # the corpus has no more to give
             break
     return Curve(costs, exact, not changed)

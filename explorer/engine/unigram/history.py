@@ -147,14 +147,13 @@ class History:
         return self.run.tokenizer_of(seeds[rows], scores[rows])
 
     def word_count(self, word: str) -> int:
-        words = self.run.corpus.words
-        return int(self.run.corpus.counts[words.index(word)]) if word in words else 0
+        return int(self.run.corpus.counts[self._words.index(word)]) if word in self._words else 0
 
     def resplits_of_piece(self, last: Standing) -> list[Resplit]:
         """Common words whose best path lost this piece when it was pruned."""
         corpus = self.run.corpus
         text = corpus.settings.notation.content(last.piece).decode("utf-8", "surrogatepass")
-        holding = (index for index in self._commonest_words if text in corpus.words[index])
+        holding = (index for index in self._commonest_words if text in self._words[index])
         found = self._resplits(last.round, list(islice(holding, _WORDS_TRIED)))
         return [resplit for resplit in found if last.piece in resplit.before]
 
@@ -189,6 +188,11 @@ class History:
         after = self.tokenizer(round + 1, self.rounds[round + 1].start_scores, among)
         found = map(Resplit, corpus.counts[indices].tolist(), _split(before, words), _split(after, words))
         return [each for each in found if not set(each.before) <= after.vocabulary.ids.keys()]
+
+    @cached_property
+    def _words(self) -> list[str]:
+        """Unpacked once, since a search goes through them all."""
+        return list(self.run.corpus.words)
 
     @cached_property
     def _is_small(self) -> bool:

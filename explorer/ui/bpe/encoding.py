@@ -31,9 +31,7 @@ def view(model: Model) -> None:
 
     st.header("Merge trees", anchor=False)
     longest = max(range(len(words)), key=lambda number: len(words[number]))
-    names = {
-        number: f"{number + 1}. {tokens.shorten(tokens.visible(word))}" for number, word in enumerate(words)
-    }
+    names = tokens.numbered(map(tokens.visible, words))
     word = words[controls.select("bpe.tree.token", "Word", names, longest, width=260)]
     dot = merge_tree_dot(tokenizer.vocabulary, tokenizer.trees(word, merges), bytes_as)
     with show.answer("trees"):

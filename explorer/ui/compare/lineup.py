@@ -16,6 +16,7 @@ from explorer.engine.metrics.sizes import common_size
 from explorer.engine.settings import ALGORITHMS
 from explorer.engine.text.reading import read_document
 from explorer.engine.training import Progress, train_with
+from explorer.engine.wording import distinct_names
 from explorer.samples import DEFAULT_SAMPLE, sample_corpus
 from explorer.ui import controls, layout, models, options, show, state, work
 from explorer.ui.compare import files, picker
@@ -90,7 +91,7 @@ def assemble() -> Lineup:
     if not entries:
         raise state.Halt
     entries += _baselines(lineup) if with_baselines else []
-    labels = holdout.distinct_names(entry.label for entry in entries)
+    labels = distinct_names(entry.label for entry in entries)
     part = ", less its test text" if lineup.split.source == "share" else ""
     if any(entry.origin == "trained" for entry in entries):
         layout.subtitle(f"Trained on {state.corpus_label()}{part} · vocabulary size {lineup.size:,}")

@@ -35,7 +35,7 @@ def side_by_side(lineup: Lineup) -> None:
 def typed() -> str:
     if _has_lines() and state.is_set(_TEXT):
         return state.text(_TEXT, "", aligned.LONGEST_TEXT)
-    return state.text("sentence", state.default_sentence(), controls.LONGEST_SENTENCE)
+    return controls.current_sentence()
 
 
 def probes(lineup: Lineup) -> None:

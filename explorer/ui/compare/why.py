@@ -38,11 +38,8 @@ def explain(lineup: Lineup, texts_of: Callable[[Entry], Sequence[str]]) -> Asked
             if not stages.ids:
                 return None
             vocabulary = entry.tokenizer.vocabulary
-            chips = {
-                n: f"{n + 1}. {tokens.shorten(tokens.label(vocabulary, id))}"
-                for n, id in enumerate(stages.ids)
-            }
-            longest = int((stages.in_text.ends - stages.in_text.starts).argmax())
+            chips = tokens.numbered(tokens.label(vocabulary, id) for id in stages.ids)
+            longest = stages.longest_token()
             index = controls.select(_NAMES[2], "Token", chips, longest)
         model = Model(entry.reference, entry.label, entry.key, entry.tokenizer)
         why.draw(model, stages, index, allow_special=False)

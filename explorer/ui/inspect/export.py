@@ -9,8 +9,7 @@ from explorer.engine import Corpus, ExplorerError, Settings, Tokenizer, formats
 from explorer.engine.formats.reference import unmatched_settings
 from explorer.engine.training import Progress
 from explorer.samples import FOLDER, SAMPLES
-from explorer.ui import show, state, work
-from explorer.ui.models import Model
+from explorer.ui import model_panel, show, state, work
 from explorer.views.escaping import to_csv
 from explorer.views.inspect.vocabulary import has_merges, merge_columns, vocabulary_columns
 
@@ -25,7 +24,8 @@ class Checked(NamedTuple):
     files: dict[str, bytes]  # the very bytes that were checked; none if the check failed
 
 
-def draw(model: Model) -> None:
+def view() -> None:
+    model = model_panel.pick("inspect.model")
     tokenizer, corpus = model.tokenizer, state.corpus()
     checks = work.run(
         ("exports", model.key, corpus.fingerprint),

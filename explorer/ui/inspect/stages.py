@@ -5,10 +5,10 @@ import streamlit as st
 from explorer.engine.inspection.listing import token_scores
 from explorer.engine.inspection.stages import Stages, follow
 from explorer.engine.limits import LIMITS
-from explorer.ui import controls, show, state, work
+from explorer.ui import controls, model_panel, show, state, work
 from explorer.ui.inspect import live, why
 from explorer.ui.models import Model
-from explorer.views.inspect import stages as view
+from explorer.views.inspect.stages import PAGE, detail_html, losses_html, page_of, stages_html, tokens_csv
 
 TEXT, TOKEN = "inspect.text", "inspect.token"
 EXAMPLES = {
@@ -22,19 +22,20 @@ EXAMPLES = {
 }
 
 
-def editor() -> str:
-    default = (
-        ""
-        if state.is_set(TEXT)
-        else state.text("sentence", state.default_sentence(), controls.LONGEST_SENTENCE)
-    )
+def view() -> None:
+    text = _editor()  # first, so that typing goes on while a model trains or fails to open
+    _draw(model_panel.pick("inspect.model"), text)
+
+
+def _editor() -> str:
+    default = "" if state.is_set(TEXT) else controls.current_sentence()
     longest = LIMITS.text_characters + 1  # one too many, so that a longer text is refused and not cut
     text = state.text(TEXT, default, longest)
     live.mount("editor", TEXT, text, examples=list(EXAMPLES.items()), longest=longest)
     return text
 
 
-def draw(model: Model, text: str) -> None:
+def _draw(model: Model, text: str) -> None:
     if not text:
         show.note("Type or paste some text, or choose an example.")
         return
@@ -42,20 +43,20 @@ def draw(model: Model, text: str) -> None:
     allow_special = state.flag("inspect.allow_special")
     stages = _follow(model, text, allow_special)
     index = _chosen(stages)
-    page = view.page_of(stages, index)
+    page = page_of(stages, index)
     scores = work.remember(("token scores", model.key), lambda: token_scores(tokenizer))
     live.mount(
         "stages",
         TOKEN,
         index,
-        html=view.stages_html(tokenizer.vocabulary, stages, page),
-        details={each: view.detail_html(tokenizer, scores, stages, each) for each in page},
+        html=stages_html(tokenizer.vocabulary, stages, page),
+        details={each: detail_html(tokenizer, scores, stages, each) for each in page},
         total=len(stages.ids),
-        page=view.PAGE,
+        page=PAGE,
     )
     with st.container():
         if stages.losses:
-            show.html(view.losses_html(stages))
+            show.html(losses_html(stages))
     with st.container():
         if stages.ids:
             why.draw(model, stages, index, allow_special)
@@ -65,7 +66,7 @@ def draw(model: Model, text: str) -> None:
             "Read special tokens in the text",
             help="When off, text that spells a special token is plain text, as far as the library allows.",
         )
-        show.download("Tokens as CSV", lambda: view.tokens_csv(tokenizer, stages), "tokens.csv")
+        show.download("Tokens as CSV", lambda: tokens_csv(tokenizer, stages), "tokens.csv")
     if tokenizer.note:
         show.note(tokenizer.note)
 
@@ -84,7 +85,7 @@ def _chosen(stages: Stages) -> int:
     """The token that was chosen or last typed, or else a long one, which has most to explain."""
     if not stages.ids:
         return 0
-    longest = int((stages.in_text.ends - stages.in_text.starts)[: view.PAGE].argmax())
+    longest = stages.longest_token(among=PAGE)
     if (caret := live.take_caret(TEXT)) is not None:
         state.put(TOKEN, longest if caret < 0 else stages.token_at(min(caret, len(stages.text))))
     return state.number(TOKEN, 0, len(stages.ids) - 1, longest)

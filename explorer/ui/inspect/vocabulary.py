@@ -4,8 +4,7 @@ import streamlit as st
 
 from explorer.engine.inspection.listing import Listing
 from explorer.engine.wording import counted
-from explorer.ui import controls, show, state, work
-from explorer.ui.models import Model
+from explorer.ui import controls, model_panel, show, state, work
 from explorer.views.escaping import to_csv
 from explorer.views.inspect.vocabulary import KINDS, sheet_html, vocabulary_columns
 
@@ -14,7 +13,8 @@ _PAGE = "inspect.vocabulary.window"
 _BY_SCORE = {"bpe": {"score": "Earliest merge"}, "unigram": {"score": "Most probable"}}
 
 
-def draw(model: Model) -> None:
+def view() -> None:
+    model = model_panel.pick("inspect.model")
     tokenizer = model.tokenizer
     public = model.reference.startswith(("hub:", "sample:"))
     listing = work.remember(("listing", model.key), lambda: Listing(tokenizer), public=public)

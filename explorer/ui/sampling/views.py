@@ -11,7 +11,7 @@ from explorer.engine.merging.bpe import BPETokenizer
 from explorer.engine.settings import ALGORITHMS
 from explorer.engine.unigram.draws import Tally, count_tokens, tally, tally_dropout
 from explorer.engine.wording import count, counted, signed
-from explorer.ui import controls, layout, models, show, state, work
+from explorer.ui import controls, layout, model_panel, models, show, work
 from explorer.ui.models import Model
 from explorer.ui.sampling import settings
 from explorer.views.charts import ALGORITHM_COLOURS
@@ -125,10 +125,8 @@ def dropout(model: Model) -> None:
 
 
 def _other(algorithm: str) -> Model:
-    listed = {key: entry.label for key, entry in models.catalogue().items() if entry.algorithm == algorithm}
-    listed = {key: label for key, label in listed.items() if not key.startswith("trained:wordpiece:")}
     with layout.model_section():
-        reference = controls.select(f"{algorithm}.model", f"{ALGORITHMS[algorithm]} tokenizer", listed)
+        reference = model_panel.choose(f"{algorithm}.model", f"{ALGORITHMS[algorithm]} tokenizer", algorithm)
     return models.get(reference)
 
 
@@ -141,10 +139,7 @@ def _group(title: str, model: Model, counts: Tally) -> Group:
 
 
 def _guessing(question: str) -> bool:
-    if not state.predicting() or controls.toggle("sampling.reveal", "Reveal"):
-        return False
-    show.notice(question)
-    return True
+    return controls.guessing("sampling.reveal", "Reveal", question)
 
 
 def _explain(text: str) -> None:

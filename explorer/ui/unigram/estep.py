@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import streamlit as st
 
+from explorer.engine.metrics.words import commonest
 from explorer.engine.unigram.history import History, Pass
 from explorer.engine.unigram.lattice import Lattice
 from explorer.engine.wording import counted
 from explorer.ui import controls, show, state, work
-from explorer.ui.models import Model
 from explorer.ui.unigram import source, training
 from explorer.ui.unigram.source import Part
 from explorer.views.unigram import estep
@@ -26,7 +26,8 @@ class _Scene(NamedTuple):
     left_out: int
 
 
-def view(model: Model) -> None:
+def view() -> None:
+    model = source.pick()
     history = training.history_of(model)
     default = work.remember(("e-step word", model.key), lambda: _example(history)) if history else None
     inputs = st.container(horizontal=True, vertical_alignment="bottom")
@@ -47,8 +48,8 @@ def view(model: Model) -> None:
         scene = work.remember(key, lambda: _in_training(history, round, passes[index], part))
     else:
         scene = work.remember(key, lambda: _alone(source.word_lattice(model, part.word), part.window))
-    if state.predicting() and not controls.toggle("unigram.reveal", "Reveal the shares"):
-        show.notice("Which paths of this word take most of its probability, and which pieces gain by it?")
+    question = "Which paths of this word take most of its probability, and which pieces gain by it?"
+    if controls.guessing("unigram.reveal", "Reveal the shares", question):
         return
     show.graph(
         scene.dot, "estep", f"The lattice of {parts[part]}, with the share of paths that use each piece"
@@ -72,9 +73,9 @@ def _pick_pass(history: History) -> tuple[int, int]:
 def _example(history: History) -> str:
     """A word that is in the corpus, so that its counts go into the totals."""
     corpus = history.run.corpus
-    commonest = [corpus.words[index].strip() for index in np.argsort(-corpus.counts, kind="stable")[:2_000]]
-    fitting = [word for word in commonest if word.isalpha() and len(word) in _EXAMPLE_LENGTHS]
-    for word in [state.default_word(), *fitting[:20], *commonest[:20]]:
+    common = [word.strip() for word in commonest(corpus.words, corpus.counts, 2_000)]
+    fitting = [word for word in common if word.isalpha() and len(word) in _EXAMPLE_LENGTHS]
+    for word in [state.default_word(), *fitting[:20], *common[:20]]:
         split = corpus.settings.splitter.split(word)
         if len(split) == 1 and history.word_count(split[0]):
             return word

@@ -35,7 +35,8 @@ class _Scene(NamedTuple):
     shown: list[int]
 
 
-def view(model: Model) -> None:
+def view() -> None:
+    model = source.pick()
     with layout.model_section():
         default = "probability" if source.table_name() in ("newest", "hug") else "log"
         scale = Scale(controls.switch("unigram.scale", "Write scores as", _SCALES, default) == "log")

@@ -15,8 +15,9 @@ _LONGEST_TEXT = 200
 _LISTED, _DRAWS = 5, 2_000
 
 
-def view(picked: Model) -> None:
+def view() -> None:
     """A SentencePiece model picked in the sidebar stands in for the one that the library would train."""
+    picked = source.pick_tokenizer()
     is_library = isinstance(picked.tokenizer.library, SentencePieceLibrary)
     ours = models.get("trained:unigram")
     theirs = picked if is_library else models.get("sentencepiece:unigram")

@@ -42,7 +42,7 @@ def pick() -> Model:
     with layout.model_section():
         name = controls.select("unigram.table", "Probabilities", _TABLES, store=_change_table)
     if name == "model":
-        return model_panel.pick("unigram.model", "unigram")
+        return pick_tokenizer()
     with layout.model_section():
         if name == "typed":
             table = controls.text_area(
@@ -66,6 +66,11 @@ def pick() -> Model:
         f"{label} · {len(probabilities):,} pieces, whose probabilities sum to {total:.6g}{as_given}"
     )
     return Model(f"table:{name}", label, ("table", table), tokenizer)
+
+
+def pick_tokenizer() -> Model:
+    """For the views that a table of probabilities cannot serve."""
+    return model_panel.pick("unigram.model", "unigram")
 
 
 def tokenizer_of(model: Model) -> UnigramTokenizer:

@@ -24,7 +24,8 @@ def history_of(model: Model) -> History | None:
     )
 
 
-def view(model: Model) -> None:
+def view() -> None:
+    model = source.pick_tokenizer()
     history = history_of(model)
     if history is None:
         show.notice(f"{model.label} comes as a finished vocabulary, with no record of its training.")

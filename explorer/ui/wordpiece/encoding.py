@@ -1,9 +1,9 @@
 """WordPiece encoding: longest match, against the model's vocabulary or a typed one."""
 
-import numpy as np
 import streamlit as st
 
-from explorer.engine import MergeRun, WordPieceTokenizer
+from explorer.engine import MergeRun, Tokenizer, WordPieceTokenizer
+from explorer.engine.metrics.words import commonest
 from explorer.ui import controls, player, show, work
 from explorer.ui.models import Model
 from explorer.ui.text_parts import part_to_show
@@ -40,18 +40,15 @@ def _against_replay(model: Model, run: MergeRun, words: list[str]) -> None:
     replayer = work.remember(("replayer", model.key), lambda: run.replayer_at(run.steps))
     table = against_replay(run.tokenizer, replayer, list(dict.fromkeys(words)))
     if not table:
-
-        def examples() -> list[str]:
-            common = [
-                run.corpus.words[i] for i in np.argsort(-run.corpus.counts, kind="stable")[:_WORDS_SEARCHED]
-            ]
-            splits = (tokenizer.segment(common).ids.rows() for tokenizer in (run.tokenizer, replayer))
-            return [word for word, a, b in zip(common, *splits, strict=True) if a != b][:_EXAMPLES]
-
-        table = against_replay(run.tokenizer, replayer, work.remember(("differing", model.key), examples))
+        table = work.remember(("differing", model.key), lambda: _in_the_corpus(run, replayer))
         show.note(
             "Both ways agree on your text. They differ on these words of the corpus:"
             if table
             else "Both ways agree on your text, and on the common words of this corpus."
         )
     show.html(table)
+
+
+def _in_the_corpus(run: MergeRun, replayer: Tokenizer) -> str:
+    common = commonest(run.corpus.words, run.corpus.counts, _WORDS_SEARCHED)
+    return against_replay(run.tokenizer, replayer, common, _EXAMPLES)

@@ -4,9 +4,8 @@ from dataclasses import replace
 
 import streamlit as st
 
-from explorer.engine import Corpus, MergeRun
-from explorer.engine.text.counting import count_words
-from explorer.engine.text.presets import Splitter
+from explorer.engine import MergeRun
+from explorer.engine.metrics.words import total_tokens, whole_words
 from explorer.ui import controls, merge_player, models, options, show, state, work
 from explorer.views import splits
 from explorer.views.merging.merge_history import first_merges
@@ -28,14 +27,14 @@ def view(model: models.Model) -> None:
         return
     corpus, settings = state.corpus(), options.chosen("wordpiece")
     trained = {rule: models.trained(replace(settings, rule=rule)) for rule in _RULES}
-    words = work.remember(("word total", corpus.fingerprint), lambda: _word_total(corpus))
+    words = work.remember(("word total", corpus.fingerprint), lambda: int(whole_words(corpus).counts.sum()))
     show.picture(
         f"<div class='rule-cards'>{''.join(_card(m, words) for m in trained.values())}</div>", "rules"
     )
     st.caption(
-        "Tokens a word are counted on the training corpus itself, by longest match. On real text the ratio spends "
-        "its vocabulary on rare strings. The `tokenizers` library trains WordPiece by frequency, and Google has not "
-        "published BERT's trainer, so do not judge BERT by the ratio."
+        "Tokens a word are counted on the training corpus itself, by longest match. On real text the ratio "
+        "spends its vocabulary on rare strings. The `tokenizers` library trains WordPiece by frequency, and "
+        "Google has not published BERT's trainer, so do not judge BERT by the ratio."
     )
     sentence = controls.sentence()
     rows = [
@@ -44,20 +43,16 @@ def view(model: models.Model) -> None:
     show.html(splits.rows(rows))
 
 
-def _word_total(corpus: Corpus) -> int:
-    return int(count_words(corpus, Splitter("textbook")).counts.sum())
-
-
 def _card(model: models.Model, words: int) -> str:
     run = model.run
     assert isinstance(run, MergeRun)
     rule = str(run.settings.rule)
     tokens = work.remember(
-        ("corpus tokens", model.key),
-        lambda: int(run.tokenizer.segment(run.corpus.words).ids.sizes @ run.corpus.counts),
+        ("corpus tokens", model.key), lambda: total_tokens(run.tokenizer, run.corpus.words, run.corpus.counts)
     )
     return (
         f"<section><p><b>{rule.capitalize()}</b></p><p class='note'>{_RULES[rule]}</p>"
         f"<p><span class='big-figure'>{tokens / words:.2f}</span> tokens a word</p>"
-        f"<p class='note'>First merges, and how often each occurs</p>{first_merges(run, _MERGES_LISTED)}</section>"
+        "<p class='note'>First merges, and how often each occurs</p>"
+        f"{first_merges(run, _MERGES_LISTED)}</section>"
     )

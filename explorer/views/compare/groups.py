@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from explorer.engine.metrics.groups import group_changes, group_costs, shares
-from explorer.engine.metrics.holdout import Split, distinct_names
+from explorer.engine.metrics.holdout import Split
 from explorer.engine.metrics.intervals import Bootstrap, Estimate
 from explorer.engine.metrics.ranking import Entry, rank
 from explorer.engine.metrics.scorecard import Score
-from explorer.engine.wording import percent
+from explorer.engine.wording import distinct_names, percent
 from explorer.views.compare import cells
 
 

@@ -59,15 +59,17 @@ def match_film(tokenizer: WordPieceTokenizer, words: Sequence[str]) -> Film:
     return frames_film(frames)
 
 
-def against_replay(tokenizer: Tokenizer, replayer: Tokenizer, words: Sequence[str]) -> str:
+def against_replay(
+    tokenizer: Tokenizer, replayer: Tokenizer, words: Sequence[str], most: int | None = None
+) -> str:
     """A table of the words that the two encoders split differently, or "" if there is none."""
     splits = zip(words, tokenizer.segment(words).ids.rows(), replayer.segment(words).ids.rows(), strict=True)
+    differing = [(word, matched, replayed) for word, matched, replayed in splits if matched != replayed]
     rows = [
         f"<tr><td><bdi>{escape(tokens.shorten(tokens.visible(word)))}</bdi></td>"
         f"<td>{tokens.chips(tokenizer.vocabulary, matched)}</td>"
         f"<td>{tokens.chips(replayer.vocabulary, replayed)}</td></tr>"
-        for word, matched, replayed in splits
-        if matched != replayed
+        for word, matched, replayed in differing[:most]
     ]
     head = markup.headings("Word", "Longest match", "Replaying the merges")
     return markup.table(head, rows, "differences") if rows else ""
