@@ -139,7 +139,3 @@ def _read_text(options: argparse.Namespace) -> str:
         return Corpus.from_files(options.file, **reading).documents[0].text
     data = sys.stdin.buffer.read(LIMITS.corpus_bytes + 1)
     return read_document("Standard input", data, **reading).text if data.strip() else data.decode()
-
-
-if __name__ == "__main__":
-    sys.exit(main())

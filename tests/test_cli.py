@@ -139,6 +139,6 @@ def test_no_command_serves_the_app(run, monkeypatch):
 
 def test_output_is_utf8_on_any_console(monkeypatch):
     monkeypatch.setenv("PYTHONIOENCODING", "ascii")
-    command = [sys.executable, "-m", "explorer.cli", "encode", BPE]
+    command = [sys.executable, "-m", "explorer", "encode", BPE]
     answer = subprocess.run(command, input=b"the", capture_output=True, cwd=SAMPLES.parent)
     assert answer.stdout.decode() == '["▁the"]\n'

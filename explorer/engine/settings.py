@@ -16,7 +16,9 @@ RULES = ("frequency", "ratio", "likelihood")
 # Without a cap, one very long word grows a piece a symbol at a time, in quadratic memory.
 LONGEST_MERGED_PIECE = 256
 LONGEST_UNIGRAM_PIECE = 64
+UNIGRAM_PIECE = 16  # the default
 MOST_EM_PASSES = 20
+COVERAGES, PRUNE_SHARES, TOKEN_COSTS = (0.5, 1.0), (0.02, 0.9), (0, 1_000)  # the lowest and the highest
 TOKEN_COST = 100.0  # on running text; pruning by likelihood alone needs 1 to 3% more tokens
 MOST_SPECIAL_TOKENS = 300
 
@@ -74,7 +76,7 @@ class Settings:
         require_choice(f"{ALGORITHMS[self.algorithm]} preset", preset, presets_for(self.algorithm))
         if not isinstance(self.special_tokens, list | tuple):
             raise ExplorerError("special_tokens must be a list of strings.")
-        longest = 16 if unigram else LONGEST_MERGED_PIECE
+        longest = UNIGRAM_PIECE if unigram else LONGEST_MERGED_PIECE
         resolved = replace(
             self,
             preset=preset,
@@ -99,9 +101,9 @@ class Settings:
         require_number("The longest piece", self.max_piece_length, 1, longest)
         require_number("The minimum pair count", self.min_pair_count, 1, 10**12)
         require_number("The number of EM passes", self.em_passes, 1, MOST_EM_PASSES)
-        require_number("The share pruned", self.prune_share, 0.02, 0.9, whole=False)
-        require_number("The token cost", self.token_cost, 0, 1_000, whole=False)
-        require_number("Character coverage", self.coverage, 0.5, 1.0, whole=False)
+        require_number("The share pruned", self.prune_share, *PRUNE_SHARES, whole=False)
+        require_number("The token cost", self.token_cost, *TOKEN_COSTS, whole=False)
+        require_number("Character coverage", self.coverage, *COVERAGES, whole=False)
         if self.normalization is not None:
             require_choice("normalization", self.normalization, ["NFC", "NFKC"])
         for name in "lowercase", "strip_accents", "split_digits", "byte_fallback":

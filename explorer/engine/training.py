@@ -22,7 +22,6 @@ _FEW_WORDS = 30
 class SizeRange(NamedTuple):
     minimum: int
     default: int
-    maximum: int  # no run gets further than this
 
 
 @overload
@@ -79,4 +78,4 @@ def _size_range(spelled: SpelledCorpus) -> SizeRange:
         floor = max(minimum, 330)  # with or without 256 byte tokens, so that algorithms get the same size
         wanted = max(min(floor + words // 4, 8_000), floor + min(words // 4, 2_000))
         default = next((size for size in _ROUND_SIZES if size >= wanted), wanted)
-    return SizeRange(minimum, min(default, maximum), maximum)
+    return SizeRange(minimum, min(default, maximum))

@@ -8,10 +8,14 @@ from explorer.engine import Settings
 from explorer.engine.limits import LIMITS
 from explorer.engine.settings import (
     ALGORITHMS,
+    COVERAGES,
     LONGEST_MERGED_PIECE,
     LONGEST_UNIGRAM_PIECE,
     MOST_EM_PASSES,
+    PRUNE_SHARES,
     RULES,
+    TOKEN_COSTS,
+    UNIGRAM_PIECE,
 )
 from explorer.engine.text.presets import PRESETS, presets_for
 from explorer.ui import controls, state
@@ -36,23 +40,33 @@ _NUMBERS: dict[str, tuple[str, Any, Any, Any, str]] = {
         None,
         "Every id, byte and special tokens included.",
     ),
-    "coverage": ("Character coverage", 0.5, 1.0, 1.0, "Below 1, the rarest characters get no token."),
+    "coverage": (
+        "Character coverage",
+        *COVERAGES,
+        Settings.coverage,
+        "Below 1, the rarest characters get no token.",
+    ),
     "min_pair_count": ("Minimum pair count", 1, 10**9, 1, "Rarer pairs are never merged."),
     "merged_piece_length": ("Longest piece", 1, LONGEST_MERGED_PIECE, None, "In base symbols."),
-    "unigram.max_piece_length": ("Longest piece", 1, LONGEST_UNIGRAM_PIECE, 16, "In characters."),
+    "unigram.max_piece_length": ("Longest piece", 1, LONGEST_UNIGRAM_PIECE, UNIGRAM_PIECE, "In characters."),
     "unigram.seed_size": ("Seed size", 1, LIMITS.vocab_size, None, "The pieces that training starts from."),
-    "unigram.prune_share": ("Share pruned each round", 0.02, 0.9, 0.2, "Smaller is slower and more careful."),
+    "unigram.prune_share": (
+        "Share pruned each round",
+        *PRUNE_SHARES,
+        Settings.prune_share,
+        "Smaller is slower and more careful.",
+    ),
     "unigram.em_passes": (
         "EM passes each round",
         1,
         MOST_EM_PASSES,
-        2,
+        Settings.em_passes,
         "Each pass refits the probabilities.",
     ),
     "unigram.token_cost": (
         "Token cost",
-        0.0,
-        1_000.0,
+        float(TOKEN_COSTS[0]),
+        float(TOKEN_COSTS[1]),
         None,
         "Nats added to a piece's loss for each token that it saves. 0 prunes by likelihood alone.",
     ),

@@ -10,7 +10,7 @@ from urllib.parse import urlencode
 
 from explorer.engine import Corpus, ExplorerError
 from explorer.engine.limits import LIMITS
-from explorer.engine.text.document import Document, utf8
+from explorer.engine.text.document import Document, utf8, well_formed
 from explorer.engine.text.tables import checked_counts
 
 VERSION = 1
@@ -113,7 +113,7 @@ def _from_json(content: dict[str, Any]) -> Snapshot:
 
 
 def _name(name: str) -> str:
-    return utf8(name[:255]).decode()
+    return well_formed(name[:255])
 
 
 def _check_version(version: object, what: str) -> None:

@@ -134,11 +134,6 @@ def word_cutter(pieces: Sequence[str]) -> Callable[[str], list[str]]:
     return regex.compile(rf"(?s).(?:[^ ]+{inner_space})*").findall
 
 
-def well_formed(text: str) -> str:
-    """The libraries refuse half a surrogate pair, so it reaches them as U+FFFD."""
-    return utf8(text).decode()
-
-
 def cause_of(error: BaseException) -> str:
     """A library's message on one line, without its status code or its place in the C++ source."""
     return regex.sub(r"^[A-Z_]+: (\S+\.cc\(\d+\) )?", "", " ".join(str(error).split()))[:200].rstrip(".")

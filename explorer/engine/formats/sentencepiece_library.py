@@ -12,11 +12,11 @@ from explorer.engine.formats.pretrained import (
     PretrainedBPE,
     PretrainedVocabulary,
     library_errors,
-    well_formed,
     word_cutter,
 )
 from explorer.engine.kernels import Array
 from explorer.engine.limits import LIMITS
+from explorer.engine.text.document import well_formed
 from explorer.engine.text.units import SPACE_MARK, Notation
 from explorer.engine.tokenizer import Tokenizer
 from explorer.engine.unigram.tokenizer import UnigramTokenizer

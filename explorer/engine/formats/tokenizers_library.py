@@ -15,13 +15,13 @@ from explorer.engine.formats.pretrained import (
     PretrainedVocabulary,
     byte_pieces,
     library_errors,
-    well_formed,
     word_cutter,
 )
 from explorer.engine.formats.tokenizer_json import merge_ids
 from explorer.engine.kernels import Array
 from explorer.engine.limits import LIMITS
 from explorer.engine.merging.wordpiece import WordPieceTokenizer
+from explorer.engine.text.document import well_formed
 from explorer.engine.text.units import CONTINUATION_MARK, GAP, SPACE_MARK, Notation
 from explorer.engine.tokenizer import NO_TOKEN, UNKNOWN, Segmented, Tokenizer
 from explorer.engine.unigram.tokenizer import UnigramTokenizer

@@ -12,9 +12,10 @@ import regex
 
 from explorer.engine.errors import require_choice
 from explorer.engine.formats.exporting import ExportFormat, exports
-from explorer.engine.formats.pretrained import ModelFile, library_errors, well_formed
+from explorer.engine.formats.pretrained import ModelFile, library_errors
 from explorer.engine.formats.sentencepiece_library import SentencePieceLibrary
-from explorer.engine.text.document import excerpt
+from explorer.engine.inspection.alignment import shared_start
+from explorer.engine.text.document import excerpt, well_formed
 from explorer.engine.text.units import CONTINUATION_MARK, SPACE_MARK, Notation
 from explorer.engine.tokenizer import Tokenizer
 from explorer.engine.unigram.tokenizer import UnigramTokenizer
@@ -147,8 +148,7 @@ class _Comparison:
         }
 
     def _describe(self, ours: list[int], theirs: list[int]) -> str:
-        same = (index for index, (one, other) in enumerate(zip(ours, theirs, strict=False)) if one != other)
-        start = next(same, min(len(ours), len(theirs)))
+        start = shared_start(ours, theirs)
         pieces = self.tokenizer.vocabulary.pieces
         here, there = (
             [pieces[id] if id < len(pieces) else id for id in ids[start : start + 4]]

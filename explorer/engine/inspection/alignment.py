@@ -80,12 +80,18 @@ def find_edits(before: str, after: str) -> list[Edit]:
     return edits
 
 
+def shared_start(one: Sequence[object], other: Sequence[object]) -> int:
+    """How many items agree before the first difference."""
+    size = min(len(one), len(other))
+    return next((index for index in range(size) if one[index] != other[index]), size)
+
+
 def shared_ends(one: str, other: str) -> tuple[int, int]:
     """How many characters agree at the start and at the end. The end comes first: a space leads its word."""
     if not one or not other:
         return 0, 0
-    tail = _shared_start(one[::-1], other[::-1])
-    return _shared_start(one[: len(one) - tail], other[: len(other) - tail]), tail
+    tail = shared_start(one[::-1], other[::-1])
+    return shared_start(one[: len(one) - tail], other[: len(other) - tail]), tail
 
 
 def rewrite_each(parts: Sequence[str], rewrite: Callable[[str], str]) -> tuple[str, Alignment]:
@@ -100,17 +106,12 @@ def rewrite_each(parts: Sequence[str], rewrite: Callable[[str], str]) -> tuple[s
     return "".join(map(images.__getitem__, parts)), Alignment(position, edits)
 
 
-def _shared_start(one: str, other: str) -> int:
-    size = min(len(one), len(other))
-    return next((index for index in range(size) if one[index] != other[index]), size)
-
-
 def _matches(before: str, after: str) -> Iterator[tuple[int, int, int]]:
     """Stretches that the two texts share, in order: the start in each, and the length."""
     old = new = 0
     while old < len(before) and new < len(after):
         one, other = before[old : old + _WINDOW], after[new : new + _WINDOW]
-        if same := len(one) if one == other else _shared_start(one, other):
+        if same := len(one) if one == other else shared_start(one, other):
             yield old, new, same
             old, new = old + same, new + same
             continue

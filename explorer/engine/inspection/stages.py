@@ -14,7 +14,7 @@ from explorer.engine.inspection.losses import Loss, Stage, Step, find_losses, tr
 from explorer.engine.kernels import Array
 from explorer.engine.limits import LIMITS
 from explorer.engine.ragged import Ragged
-from explorer.engine.text.document import utf8
+from explorer.engine.text.document import well_formed
 from explorer.engine.text.units import Notation
 from explorer.engine.tokenizer import Tokenizer
 
@@ -78,7 +78,7 @@ def follow(tokenizer: Tokenizer, text: str, *, allow_special: bool = False) -> S
         raise ExplorerError(
             f"The text is over the limit of {LIMITS.text_characters:,} characters. Shorten it."
         )
-    text = utf8(text).decode()
+    text = well_formed(text)
     ids = tokenizer.encode(text, allow_special=allow_special)
     parts: list[Part] = [text]
     if allow_special and ids != tokenizer.encode(text):  # some libraries ignore the switch

@@ -61,6 +61,11 @@ def utf8(text: str) -> bytes:
         return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").encode()
 
 
+def well_formed(text: str) -> str:
+    """Text that a browser, a file and the libraries can all take: see `utf8`."""
+    return utf8(text).decode()
+
+
 def check_size(size: int, subject: str) -> None:
     if size > LIMITS.corpus_bytes:
         raise ExplorerError(

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from explorer.engine.errors import ExplorerError
 from explorer.engine.limits import LIMITS
-from explorer.engine.text.document import utf8
+from explorer.engine.text.document import well_formed
 
 MAX_HEADING_LINES = 5
 WORD_NAMES = {"word", "words", "token", "term", "piece"}
@@ -39,7 +39,7 @@ class Table(NamedTuple):
 
 def scan(text: str) -> Table:
     """Sort the lines of `text` into rows, heading and strays, without judging the numbers."""
-    text = utf8(text).decode().removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = well_formed(text).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     most_rows = LIMITS.corpus_bytes // _BYTES_PER_ROW
     if max(map(text.count, "\n,;")) > most_rows:
         raise ExplorerError(f"The table has over {most_rows:,} rows. Keep only the most frequent words.")
@@ -74,7 +74,7 @@ def json_rows(text: str) -> list[Row]:
         return []
     if not all(isinstance(number, int | float) for _, number in pairs):
         return []
-    return [Row(1, utf8(word).decode(), str(number)) for word, number in pairs]
+    return [Row(1, well_formed(word), str(number)) for word, number in pairs]
 
 
 def _entries(text: str) -> list[tuple[int, str]]:

@@ -6,7 +6,7 @@ from decimal import Decimal
 from numbers import Real
 
 from explorer.engine.errors import ExplorerError
-from explorer.engine.text.document import excerpt, utf8
+from explorer.engine.text.document import excerpt, well_formed
 from explorer.engine.text.rows import NUMBER, THOUSANDS, Row, Table, scan
 
 MAX_TOTAL = 10**12  # leaves sums over every symbol of every word room in 64 bits
@@ -69,7 +69,7 @@ def _valid(pairs: Iterable[tuple[str, int]]) -> Iterator[tuple[str, int]]:
             raise ExplorerError(f"{word!r:.60} is not a word. Give each count to a string that is not blank.")
         if isinstance(count, bool) or not isinstance(count, int | Real) or count < 0 or count % 1 != 0:
             raise ExplorerError(f"The count of {excerpt(word)} must be a whole number, 0 or more.")
-        yield utf8(word).decode(), int(count)
+        yield well_formed(word), int(count)
 
 
 def check_total(total: int) -> None:

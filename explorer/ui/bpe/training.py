@@ -6,7 +6,7 @@ from explorer.engine import BPETokenizer, MergeRun
 from explorer.ui import controls, merge_player, show, work
 from explorer.ui.bpe import byte_level
 from explorer.ui.models import Model
-from explorer.views.merging.merge_history import length_curve, merge_columns
+from explorer.views.merging.merge_history import length_curve, merge_list
 from explorer.views.merging.merge_tree import merge_tree_dot
 
 
@@ -26,7 +26,7 @@ def view(model: Model) -> None:
         tokenizer, labels = model.tokenizer, merge_player.labels_of(model, bytes_as)
         assert isinstance(tokenizer, BPETokenizer)
         columns = work.remember(
-            ("merge list", model.key, bytes_as), lambda: merge_columns(tokenizer, labels, run)
+            ("merge list", model.key, bytes_as), lambda: merge_list(tokenizer, labels, run)
         )
         with section:
             show.table(columns, "merges", "Every merge, in order")

@@ -10,7 +10,7 @@ from typing import Any
 import streamlit as st
 
 from explorer.engine.limits import LIMITS
-from explorer.engine.text.document import utf8
+from explorer.engine.text.document import well_formed
 from explorer.ui import assets, state
 
 
@@ -42,7 +42,7 @@ def receive() -> None:
         ):
             value, caret = report.get("value"), report.get("caret")
             if isinstance(value, str):
-                value = utf8(value[: LIMITS.text_characters + 1]).decode()
+                value = well_formed(value[: LIMITS.text_characters + 1])
             values[name] = channel.value = value
             channel.stamp, channel.caret = report.get("stamp"), caret if type(caret) is int else None
 

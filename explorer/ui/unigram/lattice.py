@@ -21,7 +21,6 @@ from explorer.views.unigram.probabilities import Scale, probability
 from explorer.views.unigram.viterbi import viterbi_film
 
 _LISTED = 20
-_LISTED_IF_LONG, _LONG_WORD = 5, 500
 _MOST_TOKENS = 300
 _SCALES = {"log": "Logs", "probability": "Probabilities"}
 
@@ -86,7 +85,7 @@ def view() -> None:
 
 
 def _scene(lattice: Lattice, window: range, scale: Scale) -> _Scene:
-    nbest = lattice.nbest(_LISTED_IF_LONG if len(lattice.symbols) > _LONG_WORD else _LISTED)
+    nbest = paths.listed(lattice, _LISTED)
     return _Scene(
         lattice,
         viterbi_film(lattice, window, scale),

@@ -19,7 +19,7 @@ def all_labels(vocabulary: Vocabulary, bytes_as: str = "text") -> Array:
     return np.array([tokens.label(vocabulary, id, bytes_as) for id in range(len(vocabulary))], object)
 
 
-def merge_columns(tokenizer: BPETokenizer, labels: Array, run: MergeRun | None) -> dict[str, Any]:
+def merge_list(tokenizer: BPETokenizer, labels: Array, run: MergeRun | None) -> dict[str, Any]:
     left, right, made = labels[tokenizer.merges.T]
     columns = {"Merge": tokenizer.ranks + 1, "A": left, "B": right, "Makes": made}
     return columns | ({"Count": run.leaders["count"][:, 0]} if run else {})

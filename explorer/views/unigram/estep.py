@@ -14,7 +14,7 @@ from explorer.views import markup
 from explorer.views.unigram import paths
 from explorer.views.unigram.probabilities import PRODUCTS, amount, probability
 
-_MOST_PATHS, _MOST_PATHS_IF_LONG, _LONG_WORD = 32, 5, 500
+_MOST_PATHS = 32
 _MOST_PIECES = 40
 
 
@@ -27,7 +27,7 @@ class Update(NamedTuple):
 
 
 def shares_table(lattice: Lattice) -> str:
-    listed = lattice.nbest(_MOST_PATHS_IF_LONG if len(lattice.symbols) > _LONG_WORD else _MOST_PATHS)
+    listed = paths.listed(lattice, _MOST_PATHS)
     total, others = lattice.log_total(), lattice.path_count() - len(listed)
     shares = [math.exp(path.log_prob - total) for path in listed]
     rows = [

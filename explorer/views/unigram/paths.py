@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from html import escape
 
+from explorer.engine.inspection.alignment import shared_start
 from explorer.engine.unigram.lattice import Lattice, Segmentation
 from explorer.engine.wording import count, percent, plural, signed
 from explorer.views import tokens
@@ -11,7 +12,13 @@ from explorer.views.unigram.lattice import WINDOW, becomes, edge_look
 from explorer.views.unigram.probabilities import PRODUCTS, Scale
 
 ELLIPSIS = "<span class='muted'>…</span>"
+_LISTED_IF_LONG, _LONG_WORD = 5, 500
 _SOLVED = "body:not([data-concealed]):has(.solved)"
+
+
+def listed(lattice: Lattice, most: int) -> list[Segmentation]:
+    """The best paths; only a few for a word so long that more would be slow."""
+    return lattice.nbest(_LISTED_IF_LONG if len(lattice.symbols) > _LONG_WORD else most)
 
 
 def edge_chip(lattice: Lattice, index: int, classes: str = "") -> str:
@@ -32,8 +39,11 @@ def path_chips(path: Segmentation, window: range) -> str:
 
 def parting(path: Segmentation, best: Segmentation) -> int:
     """The position where a path first leaves the best one."""
-    differing = (ours for ours, theirs in zip(path.path, best.path, strict=False) if ours != theirs)
-    return path.lattice.edges[next(differing, 0)].start
+    return (
+        0
+        if path.path == best.path
+        else path.lattice.edges[path.path[shared_start(path.path, best.path)]].start
+    )
 
 
 def telling_chips(path: Segmentation, best: Segmentation) -> str:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from explorer.engine.inspection.alignment import shared_start
 from explorer.engine.unigram.history import History, Resplit, Standing
 from explorer.engine.vocabulary import BYTE_PIECES
 from explorer.engine.wording import counted
@@ -64,8 +65,8 @@ def resplit_rows(history: History, resplits: Iterable[Resplit]) -> str:
     """Of a long word, only the part that changed."""
     rows = []
     for _, before, after in resplits:
-        start = max(_shared_start(before, after) - 2, 0)
-        end = max(_shared_start(before[::-1], after[::-1]) - 2, 0)
+        start = max(shared_start(before, after) - 2, 0)
+        end = max(shared_start(before[::-1], after[::-1]) - 2, 0)
         old, new = (chips(history, pieces[start : len(pieces) - end]) for pieces in (before, after))
         rows.append(f"<p class='resplit'>{ELLIPSIS * bool(start)}{old} → {new}{ELLIPSIS * bool(end)}</p>")
     return "".join(rows)
@@ -193,7 +194,3 @@ def _head(history: History, step: int, headline: str) -> str:
         f"<span class='totals'><span>Log-likelihood <b>{amount(likelihood)}</b></span></span>"
         f"<span class='shrinking' aria-hidden='true'>{bars}</span></div>"
     )
-
-
-def _shared_start(one: Sequence[str], other: Sequence[str]) -> int:
-    return next((i for i, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), 0)

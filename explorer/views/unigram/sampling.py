@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from explorer.engine.inspection.alignment import shared_start
 from explorer.engine.kernels import Array
 from explorer.engine.unigram.draws import Tally
 from explorer.engine.unigram.lattice import Segmentation
@@ -75,7 +76,7 @@ def bar_labels(group: Group) -> list[str]:
     for pieces in spelled:
         label = _SEPARATOR.join(pieces)
         if len(label) > _LONGEST_LABEL:
-            start = next((i for i, (a, b) in enumerate(zip(pieces, spelled[0], strict=False)) if a != b), 0)
+            start = 0 if pieces == spelled[0] else shared_start(pieces, spelled[0])
             label = "… " * bool(start) + _SEPARATOR.join(pieces[start:])
         labels.append(label if len(label) <= _LONGEST_LABEL else f"{label[:_LONGEST_LABEL]}…")
     return labels + [f"{count(group.tally.others)} others"] * bool(group.tally.others)
