@@ -40,7 +40,8 @@ def test_imports_run_one_way(own):
 def test_a_sample_model_encodes_without_numba_or_other_libraries():
     script = (
         "import sys; from explorer.engine import load\n"
-        "for name in 'bpe', 'wordpiece', 'unigram': load(f'sample_models/models/{name}.json').encode('The lowest')\n"
+        "for name in 'bpe', 'wordpiece', 'unigram':\n"
+        "    load(f'sample_models/models/{name}.json').encode('The lowest')\n"
         "print(sorted({'numba', 'tokenizers', 'sentencepiece', 'pandas'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True).strip() == "[]"

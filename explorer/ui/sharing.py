@@ -57,7 +57,8 @@ def dialog(page: str) -> None:
         link = f"{root}/{'' if page == 'start' else page}?{query}"
         st.code(link, language=None, wrap_lines=len(link) <= _LONGEST_QR)
         st.write(
-            "**This link contains your own corpus** and the text typed on this page. Anyone who has it can read them."
+            "**This link contains your own corpus** and the text typed on this page. "
+            "Anyone who has it can read them."
             if snapshot.corpus
             else "The link contains the settings, the step and **any text typed on this page**."
         )
@@ -68,8 +69,8 @@ def dialog(page: str) -> None:
             show.html(f"<img class='qr' alt='The link as a QR code' src='{code}'>")
     else:
         st.write(
-            "This view holds too much for a link. Send the session file instead: it **contains your text** and "
-            "any model file in use, and opens from the sidebar."
+            "This view holds too much for a link. Send the session file instead: it **contains your text** "
+            "and any model file in use, and opens from the sidebar."
         )
     show.download(
         "Session file",

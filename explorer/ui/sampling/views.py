@@ -63,8 +63,8 @@ def spread(model: Model) -> None:
     with right:
         variety = (
             f"The entropy is {signed(entropy)} nats: as varied as "
-            f"{count(round(math.exp(min(entropy, 700))))} "
-            f"equally likely paths, out of {count(sampler.path_count())}."
+            f"{count(round(math.exp(min(entropy, 700))))} equally likely paths, out of "
+            f"{count(sampler.path_count())}."
         )
         curve = sampling.entropy_curve(_ALPHAS, entropies, (sampler.alpha, entropy), _HEIGHT - 30)
         show.chart(curve, "entropy", f"Entropy against α. {variety}")
@@ -76,9 +76,8 @@ def epochs(model: Model) -> None:
     sampler = setup.sampler
     show.picture(sampling.epochs(sampler.lattice.best(), sampler.draw(_EPOCHS, setup.seed)), "epochs")
     _explain(
-        "Subword regularisation: each time a language model meets this text in training, it gets a "
-        "fresh draw. "
-        "Tokens in colour are those that the best path does not have."
+        "Subword regularisation: each time a language model meets this text in training, it gets a fresh "
+        "draw. Tokens in colour are those that the best path does not have."
     )
 
 
@@ -118,9 +117,8 @@ def dropout(model: Model) -> None:
             figure = sampling.histogram(groups, _HEIGHT, rows=_BARS_BESIDE + 4)
             show.chart(figure, name, ". ".join(group.title for group in groups))
     _explain(
-        f"BPE-dropout passes over each merge on offer with probability {chance:g}, which the "
-        "sidebar sets. It gives "
-        "a split no probability, so only Unigram has exact chances (◆)."
+        f"BPE-dropout passes over each merge on offer with probability {chance:g}, which the sidebar sets. "
+        "It gives a split no probability, so only Unigram has exact chances (◆)."
     )
 
 

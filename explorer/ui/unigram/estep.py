@@ -99,18 +99,16 @@ def _in_training(history: History, round: int, done: Pass, part: Part) -> _Scene
     )
     remark = (
         f"This word {seen}. The M-step then gives each piece (count in all words + pseudo-count) ÷ "
-        f"{amount(done.expected_counts.sum() + pseudo_counts.sum())}, the same sum over all "
-        f"{len(seeds):,} pieces. "
-        "The pseudo-count keeps a probability from reaching 0."
+        f"{amount(done.expected_counts.sum() + pseudo_counts.sum())}, the same sum over all {len(seeds):,} "
+        "pieces. The pseudo-count keeps a probability from reaching 0."
     )
     return _scene(lattice, part.window, estep.counts_table(lattice, occurrences, updates), remark)
 
 
 def _alone(lattice: Lattice, window: range) -> _Scene:
     remark = (
-        "These probabilities come with no record of training, so this is one word's part of an "
-        "E-step. A trainer "
-        "adds up the counts of every word, and divides by their total to get the next probabilities."
+        "These probabilities come with no record of training, so this is one word's part of an E-step. A "
+        "trainer adds up the counts of every word, and divides by their total to get the next probabilities."
     )
     return _scene(lattice, window, estep.counts_table(lattice), remark)
 

@@ -80,11 +80,9 @@ def _curves(history: History, step: int) -> None:
     st.header("Likelihood and size", anchor=False)
     show.chart(pruning.curves(history, step), "rounds", "Log-likelihood and number of pieces at each EM pass")
     show.note(
-        "EM raises the log-likelihood plus a term for the pseudo-counts, which keep every "
-        "probability above 0, so "
-        "the likelihood alone can dip. Seed size, longest piece, share pruned, EM passes and token "
-        "cost are in "
-        "the sidebar, under More training options."
+        "EM raises the log-likelihood plus a term for the pseudo-counts, which keep every probability above "
+        "0, so the likelihood alone can dip. Seed size, longest piece, share pruned, EM passes and token "
+        "cost are in the sidebar, under More training options."
     )
 
 

@@ -1,4 +1,4 @@
-"""WordPiece's scores at any step, as a table and as a plot. Step k shows the pairs that merge k chose from."""
+"""WordPiece's scores, as a table and as a plot. Step k shows the pairs that merge k chose from."""
 
 import streamlit as st
 
@@ -57,8 +57,8 @@ def plot_view(model: Model) -> None:
     st.caption(
         "The gain weighs how well two tokens go together by how often they do, so frequent pairs can win."
         if rule == "likelihood"
-        else "BPE takes the dot furthest right, and the ratio takes the highest. The denominator holds frequent "
-        "pairs down: none can score above 1 / count(A,B). A larger dot holds several pairs."
+        else "BPE takes the dot furthest right, and the ratio takes the highest. The denominator holds "
+        "frequent pairs down: none can score above 1 / count(A,B). A larger dot holds several pairs."
     )
 
 

@@ -44,7 +44,8 @@ def first_merges(run: MergeRun, count: int) -> str:
     vocabulary = run.vocabulary
     rows = (
         f"<div class='word'><span class='times'>{number + 1}</span><span class='toks'>"
-        f"{tokens.chip(vocabulary, run.base_size + number)}<span class='times'>{occurs:,} ×</span></span></div>"
+        f"{tokens.chip(vocabulary, run.base_size + number)}"
+        f"<span class='times'>{occurs:,} ×</span></span></div>"
         for number, occurs in enumerate(run.leaders["count"][:count, 0].tolist())
     )
     return f"<div class='word-list'>{''.join(rows)}</div>"

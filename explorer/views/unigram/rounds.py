@@ -103,9 +103,8 @@ def _seeds(history: History) -> Scene:
     main = (
         f"<h2>The commonest of the {counted(len(counts) - characters, 'substring')}, with their counts</h2>"
         f"<p>{listed}</p><p class='note'>A seed's first probability is its count over the total, "
-        f"{counts.sum():,.0f}. "
-        "Each round refits the probabilities by EM, then prunes the pieces that the corpus would "
-        "miss least.</p>"
+        f"{counts.sum():,.0f}. Each round refits the probabilities by EM, then prunes the pieces that the "
+        "corpus would miss least.</p>"
     )
     return Scene(_head(history, 0, f"Start with {counted(len(counts), 'seed')}"), main, _protected(history))
 
@@ -148,9 +147,8 @@ def _last_round(history: History) -> Scene:
         main = "<h2>The pieces that the corpus would miss most</h2>"
         main += _table(history, [_row(history, standing) for standing in dearest])
     main += (
-        f"<p class='note'>With {counted(history.run.corpus.first_symbol, 'reserved token')} "
-        "(unknown, special or "
-        f"byte), the vocabulary size is {history.run.tokenizer.vocab_size:,}.</p>"
+        f"<p class='note'>With {counted(history.run.corpus.first_symbol, 'reserved token')} (unknown, "
+        f"special or byte), the vocabulary size is {history.run.tokenizer.vocab_size:,}.</p>"
     )
     headline = f"Round {round + 1}: a last fit, and {counted(size, 'piece')} stay"
     return Scene(_head(history, round + 1, headline), main, _protected(history))

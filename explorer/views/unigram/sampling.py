@@ -154,9 +154,8 @@ def describe(tally: Tally) -> str:
     draws, total = sum(tally.drawn), len(tally.paths) + tally.others
     assert tally.exact is not None
     return (
-        f"{counted(draws, 'draw')} found {tally.distinct:,} of {counted(total, 'path')}. The best "
-        "path came up "
-        f"{percent(tally.drawn[0] / draws)} of the time; its exact chance is {percent(tally.exact[0])}."
+        f"{counted(draws, 'draw')} found {tally.distinct:,} of {counted(total, 'path')}. The best path came "
+        f"up {percent(tally.drawn[0] / draws)} of the time; its exact chance is {percent(tally.exact[0])}."
     )
 
 
