@@ -9,6 +9,7 @@ import os
 import tempfile
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -30,6 +31,8 @@ INTERPRET_UP_TO_SECONDS = 0.25
 
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
 _unregistered_helpers: list[Callable[..., Any]] = []
+_SPARE_CORES = min(os.cpu_count() or 1, 4) - 1
+_spare_threads = ThreadPoolExecutor(max(_SPARE_CORES, 1), "kernels")
 _setup_lock = threading.Lock()
 KERNELS: list["Kernel[..., Any]"] = []
 
@@ -100,12 +103,27 @@ def cache_folder() -> Path:
 
 
 def in_parallel(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-    """`map` over threads. Kernels release the GIL; Numba's own `parallel` is unsafe across sessions."""
-    items = list(items)
-    if len(items) < 2:
-        return [function(item) for item in items]
-    with ThreadPoolExecutor(min(len(items), os.cpu_count() or 1, 4)) as pool:
-        return list(pool.map(function, items))
+    """`map` on this thread, helped by whichever spare threads are free, so callers never wait on each other.
+
+    Kernels release the GIL. Numba's own `parallel` can abort the process when two sessions use it at once.
+    """
+    waiting = deque(enumerate(items))
+    results: list[Any] = [None] * len(waiting)
+
+    def work() -> None:
+        while waiting:
+            try:
+                index, item = waiting.popleft()
+            except IndexError:  # another thread took the last one
+                return
+            results[index] = function(item)
+
+    helpers = [_spare_threads.submit(work) for _ in range(min(len(waiting) - 1, _SPARE_CORES))]
+    work()
+    for helping in helpers:
+        if not helping.cancel():
+            helping.result()
+    return results
 
 
 def blocks(total: int, size: int) -> list[slice]:

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import ClassVar, NamedTuple, Protocol
 
@@ -9,7 +10,7 @@ import numpy as np
 import regex
 
 from explorer.engine.errors import ExplorerError, require_number
-from explorer.engine.kernels import Array
+from explorer.engine.kernels import Array, in_parallel
 from explorer.engine.ragged import Ragged
 from explorer.engine.settings import Settings
 from explorer.engine.text.counting import index_words
@@ -29,6 +30,8 @@ from explorer.engine.vocabulary import Vocabulary
 # A model marks each unit with the id of the token that starts there, or with one of these.
 NO_TOKEN = -1
 UNKNOWN = -2
+
+_BLOCK_UNITS = 60_000
 
 
 class Library(Protocol):
@@ -76,7 +79,7 @@ class Tokenizer(ABC):
         if self.library:
             return self.library.encode(text, allow_special=allow_special)
         if not allow_special:
-            return self.replay(text).tolist()
+            return _as_list(self.replay(text), self.vocab_size)
         parts = self.split_specials(text)
         return [id for part in parts for id in ([part] if isinstance(part, int) else self.encode(part))]
 
@@ -109,7 +112,11 @@ class Tokenizer(ABC):
     def segment(self, words: Sequence[str]) -> Segmented:
         """Encode words that are already split."""
         units = self.vocabulary.notation.lay_out(words)
-        return self.collect_tokens(units, self.mark_tokens(units))
+        if len(units) <= _BLOCK_UNITS:
+            return self.collect_tokens(units, self.mark_tokens(units))
+        parts = in_parallel(lambda block: self.collect_tokens(block, self.mark_tokens(block)), _blocks(units))
+        ids = Ragged(*map(np.concatenate, zip(*(part.ids for part in parts), strict=True)))
+        return Segmented(ids, np.concatenate([part.widths for part in parts]))
 
     def collect_tokens(self, units: Array, marks: Array) -> Segmented:
         """Read a model's marks, turning what it does not know into bytes or the unknown token."""
@@ -153,6 +160,18 @@ class Tokenizer(ABC):
         from explorer.engine.formats import save  # the formats build on the tokenizers
 
         save(self, path)
+
+
+def _blocks(units: Array) -> list[Array]:
+    """Whole words, with the gaps around them."""
+    edges = gaps(units)
+    cuts = edges[np.searchsorted(edges, np.arange(0, len(units), _BLOCK_UNITS))]
+    return [units[start : end + 1] for start, end in pairwise(np.unique([*cuts, edges[-1]]).tolist())]
+
+
+def _as_list(ids: Array, vocab_size: int) -> list[int]:
+    """A long list shares one Python integer for each id, which is quicker and a fifth of the size."""
+    return (np.arange(vocab_size).astype(object).take(ids) if len(ids) > 4 * vocab_size else ids).tolist()
 
 
 def _follows_itself(flags: Array) -> Array:

@@ -43,9 +43,12 @@ def find_chunks(*parts: bytes, at_punctuation: bool, keep_sequence: bool = False
 
 @cache
 def _sure_cuts(at_punctuation: bool) -> Array:
-    """Flags for each character: rule r cuts between one with bit r and a next one with bit r + 4."""
+    """Flags for each character: rule r cuts between one with bit r and a next one with bit r + 4.
+
+    The last rule ends an indent, and holds only if a visible ASCII character comes after the space.
+    """
     breaks = r"\s" + (r"[\p{P}&&\p{Common}--']" if at_punctuation else "")
-    rules = [(r"\S", " "), (r"[\p{L}--\p{Common}]", f"[{breaks}]")]
+    rules = [(r"\S", " "), (r"[\p{L}--\p{Common}]", f"[{breaks}]"), (r"\s", " ")]
     every_character = characters(np.arange(_PLANE))
     sides = np.zeros(_PLANE + 1, np.uint8)
     for rule, (before, after) in enumerate(rules):
@@ -80,7 +83,8 @@ def _find_cuts(data: Array, start: int, end: int, sides: Array, cuts: Array) -> 
         character, size = _character_at(data, position)
         flags = int(sides[np.uint64(character if character < _PLANE else _PLANE)])
         cuts[np.uint64(found)] = position  # written always and kept sometimes: no branch to mispredict
-        found += (previous & (flags >> 4)) != 0
+        rules = 0b011 | (np.uint8(data[np.uint64(position + 1)] - np.uint8(33)) < 94) << 2
+        found += (previous & (flags >> 4) & int(rules)) != 0
         previous = flags
         position += size
     return found

@@ -26,6 +26,16 @@ class Seeds(NamedTuple):
         return PackedWords.from_spans(units, self.starts, self.lengths)
 
 
+def highest(values: Array, count: int) -> Array:
+    """Flags for the `count` highest values. A tie goes to the earlier."""
+    if not 0 < count < len(values):
+        return np.full(len(values), count > 0)
+    lowest = np.partition(values, -count)[-count]
+    flags = values > lowest
+    flags[np.flatnonzero(values == lowest)[: count - flags.sum()]] = True
+    return flags
+
+
 def find_seeds(corpus: SpelledCorpus, limit: int) -> Seeds:
     """The characters, and the `limit` longer substrings that score best on count × √length."""
     symbols, weights = corpus.symbols, corpus.weights().astype(np.float64)
@@ -65,5 +75,5 @@ def find_seeds(corpus: SpelledCorpus, limit: int) -> Seeds:
     seeds = Seeds(*(np.concatenate(column) for column in zip(*kept, strict=True)))
     characters = len(corpus.alphabet)
     merit = (seeds.counts * np.sqrt(seeds.lengths))[characters:]
-    best = np.sort(np.argsort(-merit, kind="stable")[:limit])
+    best = np.flatnonzero(highest(merit, limit))
     return seeds.take(np.concatenate([np.arange(characters), characters + best]))

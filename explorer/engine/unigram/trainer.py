@@ -11,7 +11,7 @@ from explorer.engine.kernels import Array
 from explorer.engine.trie import build_trie
 from explorer.engine.unigram.em import CorpusLattice, maximise, pseudo_counts
 from explorer.engine.unigram.pruning import InnerLattice, Losses
-from explorer.engine.unigram.seeds import Seeds
+from explorer.engine.unigram.seeds import Seeds, highest
 
 
 class Round(NamedTuple):
@@ -50,8 +50,7 @@ def prune_to_size(
         loss = losses.likelihood + float(settings.token_cost or 0) * losses.tokens
         loss[:characters] = np.inf  # never pruned, so that every word keeps a path
         size = max(target, int(len(alive) * (1 - settings.prune_share)))
-        kept = np.zeros(len(alive), bool)
-        kept[np.argsort(-loss, kind="stable")[:size]] = True
+        kept = highest(loss, size)
         yield Round(alive, start_scores, scores, expected, log_likelihoods, objectives, losses, loss, kept)
         if kept.all():
             return
