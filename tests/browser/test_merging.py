@@ -13,7 +13,8 @@ from explorer.samples import sample_corpus
 from explorer.views import tokens
 from tests.support.browser import settle, upload
 
-WORDS = """rows => rows.map(row => [...row.querySelectorAll('.toks > .tok, .joining > .tok')].map(t => t.textContent))"""
+WORDS = """rows => rows.map(row =>
+    [...row.querySelectorAll('.toks > .tok, .joining > .tok')].map(t => t.textContent))"""
 
 
 def at_step(page, step):

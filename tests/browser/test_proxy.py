@@ -30,7 +30,8 @@ def proxy(tmp_path, unavailable):
             f"{kind}_temp_path {kind};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
         )
         (tmp_path / "nginx.conf").write_text(
-            f"daemon off; master_process off; pid nginx.pid; events {{}} http {{ access_log off; {folders} {block} }}"
+            f"daemon off; master_process off; pid nginx.pid; events {{}} "
+            f"http {{ access_log off; {folders} {block} }}"
         )
         process = subprocess.Popen([nginx, "-p", tmp_path, "-c", "nginx.conf", "-e", "stderr"])
         wait_for_port(port, process)

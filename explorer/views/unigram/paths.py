@@ -39,11 +39,9 @@ def path_chips(path: Segmentation, window: range) -> str:
 
 def parting(path: Segmentation, best: Segmentation) -> int:
     """The position where a path first leaves the best one."""
-    return (
-        0
-        if path.path == best.path
-        else path.lattice.edges[path.path[shared_start(path.path, best.path)]].start
-    )
+    if path.path == best.path:
+        return 0
+    return path.lattice.edges[path.path[shared_start(path.path, best.path)]].start
 
 
 def telling_chips(path: Segmentation, best: Segmentation) -> str:
