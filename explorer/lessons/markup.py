@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from fractions import Fraction
 from html import escape
 
+from explorer.engine.merging.run import Merge
 from explorer.views import tokens
 
 _MARKED = re.compile(r"`([^`]+)`|\*\*(.+?)\*\*|([^`*]+|.)")
@@ -21,9 +23,12 @@ def spelled(pieces: Iterable[str]) -> str:
     return " ".join(f"`{piece}`" for piece in pieces)
 
 
-def signed(number: float, digits: int = 0) -> str:
-    """With a true minus sign."""
-    return f"{number:z,.{digits}f}".replace("-", "−")
+def ratio_working(pair: Merge) -> str:
+    return f"{pair.count} / ({pair.left_count} × {pair.right_count}) = {exact_ratio(pair)}"
+
+
+def exact_ratio(pair: Merge) -> Fraction:
+    return Fraction(pair.count, pair.left_count * pair.right_count)
 
 
 def paragraph(text: str, classes: str = "") -> str:

@@ -9,6 +9,7 @@ from explorer.lessons.exercises import KINDS, generate
 from explorer.lessons.exercises.exercise import Blank, Exercise
 from explorer.lessons.markup import paragraph, to_html
 from explorer.lessons.quiz import QUESTIONS, Question
+from explorer.views.markup import document
 
 _QUIZ_QUESTIONS = 5
 
@@ -25,13 +26,11 @@ def worksheet(seed: int, *, key: bool = False) -> str:
     title = f"Tokenizers: {'key to ' * key}worksheet {seed}"
     style = Path(__file__).with_suffix(".css").read_text(encoding="utf-8")
     name = "" if key else "<p class='blank'>Name <span></span></p>"
-    return (
-        "<!doctype html><html lang='en'><head><meta charset='utf-8'>"
-        "<meta name='viewport' content='width=device-width, initial-scale=1'>"
-        f"<title>{title}</title><style>{style}</style></head>"
+    body = (
         f"<body><header><h1>{title}</h1>{name}</header><main>{sections}</main>"
-        f"<footer>Tokenizer Explorer · Learn · Exercises · seed {seed}</footer></body></html>"
+        f"<footer>Tokenizer Explorer · Learn · Exercises · seed {seed}</footer></body>"
     )
+    return document(title, f"<style>{style}</style>", body)
 
 
 def _exercise(exercise: Exercise, key: bool) -> str:

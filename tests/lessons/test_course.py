@@ -13,6 +13,7 @@ from explorer.engine import load
 from explorer.engine.metrics.holdout import hold_out
 from explorer.engine.text.tables import parse_probabilities
 from explorer.engine.training import train_with
+from explorer.engine.wording import signed
 from explorer.lessons import reference
 from explorer.lessons.course import (
     LESSONS,
@@ -29,7 +30,7 @@ from explorer.lessons.course import (
 )
 from explorer.lessons.exercises import KINDS
 from explorer.lessons.lesson import Scene
-from explorer.lessons.markup import signed, spelled, to_html
+from explorer.lessons.markup import spelled, to_html
 from explorer.lessons.quiz import QUESTIONS
 from explorer.samples import FOLDER, probability_table, sample_corpus
 from explorer.ui import options, state

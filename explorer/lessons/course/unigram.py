@@ -3,8 +3,9 @@
 from typing import Any
 
 from explorer.engine.unigram.history import History
+from explorer.engine.wording import signed
 from explorer.lessons.lesson import END, Lesson, Scene, split
-from explorer.lessons.markup import signed, spelled
+from explorer.lessons.markup import spelled
 
 LESSON = Lesson("unigram", "Unigram training", "Start with too many pieces, fit them by EM, and prune.")
 _ESTEP = {

@@ -3,8 +3,9 @@
 import math
 from typing import Any
 
+from explorer.engine.wording import signed
 from explorer.lessons.lesson import END, Lesson, Scene
-from explorer.lessons.markup import signed, spelled
+from explorer.lessons.markup import spelled
 
 LESSON = Lesson(
     "viterbi", "Unigram and Viterbi", "Every split has a probability. Find the best without listing them."

@@ -1,19 +1,11 @@
 """WordPiece: the score that is taught, the one that is meant, and an encoder that uses neither."""
 
-from fractions import Fraction
-
-from explorer.engine.merging.run import Merge
 from explorer.lessons.lesson import Lesson, Scene, split
-from explorer.lessons.markup import spelled
+from explorer.lessons.markup import ratio_working, spelled
 
 LESSON = Lesson("wordpiece", "WordPiece", "Another score for merges, and encoding by longest match.")
 _SCORES = {"corpus": "low", "sentence": "lowest", "wordpiece.view": "scores"}
 _TYPED = {"corpus": "low", "wordpiece.view": "encoding", "wordpiece.pieces": "new newe ##est ##r ##s"}
-
-
-def _ratio(pair: Merge) -> str:
-    score = Fraction(pair.count, pair.left_count * pair.right_count)
-    return f"{pair.count} / ({pair.left_count} × {pair.right_count}) = {score}"
 
 
 @LESSON.step("wordpiece", _SCORES | {"wordpiece.step": 1})
@@ -22,7 +14,7 @@ def ratio(scene: Scene) -> str:
     return (
         "WordPiece marks a piece inside a word with `##`, and merges as BPE does. As usually taught, it "
         f"scores a pair by its count divided by the counts of its two tokens. {spelled(first[:2])} wins, "
-        f"with {_ratio(first)}."
+        f"with {ratio_working(first)}."
     )
 
 
@@ -31,7 +23,7 @@ def denominator(scene: Scene) -> str:
     common = scene.merging("wordpiece", "frequency").merges[0]
     return (
         f"Each dot is a pair. BPE would take {spelled(common[:2])}, but `{common.left}` is everywhere, so "
-        f"meeting it says little: {_ratio(common)}. The ratio ranks pairs by how far they beat chance, as "
+        f"meeting it says little: {ratio_working(common)}. The ratio ranks pairs by how far they beat chance, as "
         "pointwise mutual information does."
     )
 

@@ -11,7 +11,7 @@ from explorer.engine.merging.run import Merge
 from explorer.engine.text.units import GAP
 from explorer.lessons.exercises import marking
 from explorer.lessons.exercises.exercise import Blank, Exercise, pick_family
-from explorer.lessons.markup import paragraph, spelled, table
+from explorer.lessons.markup import exact_ratio, paragraph, ratio_working, spelled, table
 
 _WORDS = 4
 _PAIRS_SHOWN = 6
@@ -66,7 +66,7 @@ def bpe_merge(random: Random) -> Exercise:
 def wordpiece_merge(random: Random) -> Exercise:
     moment = _moment(random, "wordpiece")
     pairs, tied = moment.ranked()
-    rows = [(spelled(pair[:2]), _ratio_working(pair)) for pair in pairs[: max(_PAIRS_SHOWN, tied + 1)]]
+    rows = [(spelled(pair[:2]), ratio_working(pair)) for pair in pairs[: max(_PAIRS_SHOWN, tied + 1)]]
     working = paragraph("Dividing favours tokens that are rare, and seldom seen apart. The leaders:")
     working += table(["Pair", "Score"], rows, range(tied))
     return _next_merge(
@@ -79,7 +79,7 @@ def wordpiece_score(random: Random) -> Exercise:
     pairs = moment.ranked()[0]
     # Where the three counts are equal, a wrong formula can give the right number.
     pair = random.choice([p for p in pairs if p.count < max(p.left_count, p.right_count)] or pairs)
-    score, both = _ratio(pair), spelled(pair[:2])
+    score, both = exact_ratio(pair), spelled(pair[:2])
     rows = [(spelled(pieces), moment.sum_for(*pieces)) for pieces in (pair[:2], pair[:1], pair[1:2])]
     return Exercise(
         f"WordPiece scores a pair as {_RATIO}. What is the score of {both}?",
@@ -87,7 +87,7 @@ def wordpiece_score(random: Random) -> Exercise:
         [_score_blank(score)],
         paragraph("Weigh each occurrence by its word's count. With and without ## are different tokens.")
         + table(["Tokens", "Count"], rows)
-        + paragraph(f"The score is {_ratio_working(pair)}."),
+        + paragraph(f"The score is {ratio_working(pair)}."),
         {"counts": moment.counts, "step": moment.step, "pair": pair[:2]},
     )
 
@@ -176,14 +176,6 @@ def _score_blank(score: Fraction) -> Blank:
 
 def _split_blank(tokens: marking.Pieces, hint: str) -> Blank:
     return Blank("Tokens", hint, [spelled(tokens)], partial(marking.is_split, splits=[tokens]))
-
-
-def _ratio(pair: Merge) -> Fraction:
-    return Fraction(pair.count, pair.left_count * pair.right_count)
-
-
-def _ratio_working(pair: Merge) -> str:
-    return f"{pair.count} / ({pair.left_count} × {pair.right_count}) = {_ratio(pair)}"
 
 
 def _piece(word: str, start: int, end: int) -> str:

@@ -8,11 +8,13 @@ from random import Random
 
 from explorer.engine import UnigramTokenizer
 from explorer.engine.unigram.lattice import Lattice, Segmentation
+from explorer.engine.wording import signed
 from explorer.lessons.exercises import marking
 from explorer.lessons.exercises.exercise import Blank, Exercise, pick_family
-from explorer.lessons.markup import paragraph, signed, spelled, table
+from explorer.lessons.markup import paragraph, spelled, table
 
 _CANDIDATES = 4
+_whole = partial(signed, places=0)
 
 
 def path_score(random: Random) -> Exercise:
@@ -46,14 +48,14 @@ def viterbi_table(random: Random) -> Exercise:
     blanks, rows = [], []
     for end in range(1, len(word) + 1):
         accepts = partial(marking.is_number, right=Fraction(best[end]))
-        blanks.append(Blank(word[:end], "score", [signed(best[end])], accepts))
+        blanks.append(Blank(word[:end], "score", [_whole(best[end])], accepts))
         offers = [
-            f"{signed(best[edge.start])} and `{edge.piece}` {signed(edge.score)} "
-            f"make {signed(best[edge.start] + edge.score)}"
+            f"{_whole(best[edge.start])} and `{edge.piece}` {_whole(edge.score)} "
+            f"make {_whole(best[edge.start] + edge.score)}"
             for edge in lattice.edges
             if edge.end == end
         ]
-        rows.append((word[:end], "\n".join(offers), f"**{signed(best[end])}**"))
+        rows.append((word[:end], "\n".join(offers), f"**{_whole(best[end])}**"))
     solutions = list(map(spelled, splits))
     blanks.append(Blank("Best path", "pieces, in order", solutions, partial(marking.is_split, splits=splits)))
     return Exercise(
@@ -85,7 +87,7 @@ def piece_to_prune(random: Random) -> Exercise:
         (
             f"`{piece}`",
             spelled(split.pieces),
-            f"{uses[piece]} × ({signed(scores[piece])} − ({signed(split.log_prob)})) = {losses[piece]}",
+            f"{uses[piece]} × ({_whole(scores[piece])} − ({_whole(split.log_prob)})) = {losses[piece]}",
         )
         for piece, split in splits.items()
     ]
@@ -125,7 +127,7 @@ def _fewest_pieces(path: Segmentation) -> tuple[int, list[str]]:
 
 
 def _log_scores(scores: Mapping[str, int]) -> str:
-    return _score_list("Pieces and their log probabilities", {p: signed(s) for p, s in scores.items()})
+    return _score_list("Pieces and their log probabilities", {p: _whole(s) for p, s in scores.items()})
 
 
 def _score_list(title: str, scores: Mapping[str, str]) -> str:

@@ -9,14 +9,18 @@ from explorer.engine import ExplorerError
 from explorer.ui import show
 
 
+def slot_of(name: str) -> str:
+    return f"compare-file-{name}"
+
+
 def held(name: str) -> Any:
     """What `uploader` last read under this name, or None."""
-    return st.session_state.get(f"compare-file-{name}")
+    return st.session_state.get(slot_of(name))
 
 
 def uploader(name: str, label: str, read: Callable[[Any], object], largest: int, **options: Any) -> None:
     """`read` takes what the uploader gives. If it fails, the previous file stays."""
-    slot, version = f"compare-file-{name}", f"compare-uploads-{name}"
+    slot, version = slot_of(name), f"compare-uploads-{name}"
     key = f"{version}-{st.session_state.setdefault(version, 0)}"
 
     def take() -> None:

@@ -9,10 +9,11 @@ from explorer.engine import Corpus
 from explorer.lessons.course import LESSONS
 from explorer.lessons.lesson import Lesson
 from explorer.ui import state
+from explorer.ui.compare.files import slot_of
 
 PLACE = ("lesson", "lesson.number")
 _KEPT = ("projector", "hub_models")  # these describe the room and the visitor's files, not a view
-_TEST_FILES = "compare-file-test"  # Compare would score a step on these, and its numbers would not match
+_TEST_FILES = slot_of("test")  # Compare would score a step on these, and its numbers would not match
 
 
 @dataclass
