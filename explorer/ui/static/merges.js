@@ -50,7 +50,7 @@ export function drawMerges(film, step, sentence) {
   const typed = div("merge-sentence");
   if (sentence?.length) {
     const ids = sentence.flatMap((states) => states.findLast(([from]) => from <= step)[1]);
-    const title = element("h2", "", "Your sentence", span(step ? "answer" : "", ` · ${ids.length} tokens`));
+    const title = element("h2", "", "Your sentence", span(step ? "answer" : "", ` · ${ids.length} token${ids.length === 1 ? "" : "s"}`));
     typed.append(title, span("toks", ...ids.map(token)));
   }
 
