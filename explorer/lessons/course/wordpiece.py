@@ -23,8 +23,8 @@ def denominator(scene: Scene) -> str:
     common = scene.merging("wordpiece", "frequency").merges[0]
     return (
         f"Each dot is a pair. BPE would take {spelled(common[:2])}, but `{common.left}` is everywhere, so "
-        f"meeting it says little: {ratio_working(common)}. The ratio ranks pairs by how far they beat chance, as "
-        "pointwise mutual information does."
+        f"meeting it says little: {ratio_working(common)}. The ratio ranks pairs by how far they beat "
+        "chance, as pointwise mutual information does."
     )
 
 
