@@ -19,10 +19,12 @@ _STOPWATCH = """
 const send = WebSocket.prototype.send;
 WebSocket.prototype.send = function (data) { window.asked ??= performance.now(); send.call(this, data); };
 new MutationObserver((changes) => {
-  if (changes.some((change) => change.target.parentElement?.closest("[data-testid=stMain]"))) {
+  // A table's canvas holds a copy for screen readers, which is updated late and is not painted.
+  const painted = (node) => node.parentElement?.closest("[data-testid=stMain]") && !node.parentElement.closest("canvas");
+  if (changes.some((change) => change.type === "attributes" || painted(change.target))) {
     requestAnimationFrame(() => { window.changed = performance.now(); });
   }
-}).observe(document, { subtree: true, childList: true, characterData: true });
+}).observe(document, { subtree: true, childList: true, characterData: true, attributeFilter: ["data-test-script-state"] });
 """
 _IDLE = """() => document.querySelector('.stApp').dataset.testScriptState === 'notRunning'
     && window.changed > window.asked && performance.now() - window.changed > 350"""
@@ -91,7 +93,7 @@ def answer_time(page: Any, kind: str, turn: int) -> float:
     page.evaluate("window.asked = undefined")
     main, arrow = page.locator("[data-testid=stMain]"), "ArrowRight" if turn < 5 else "ArrowLeft"
     if kind == "text":
-        main.locator("input[type=text]:not([role=combobox]), textarea").first.press("End")
+        main.locator("input[type=text]:not([role=combobox]), textarea").first.press("Home")
         page.keyboard.press("abcdefghij"[turn % 10])
     elif kind == "slider":
         main.locator("[data-testid=stSlider] :is([role=slider], input[type=range])").first.press(arrow)
