@@ -1,10 +1,13 @@
 """Text to start from when the user has typed none."""
 
+from itertools import islice
+
 import regex
 
 from explorer.engine import Corpus
 
 _STRETCH = 6_000  # bytes, taken from the middle, past any title page
+_SENTENCE_END = regex.compile(r"(?<=[.!?。！？])|\n\n")
 
 
 def example_sentence(corpus: Corpus) -> str:
@@ -13,8 +16,8 @@ def example_sentence(corpus: Corpus) -> str:
         return " ".join(list(document.counts)[:4])[:80]
     middle = max(len(document.data) - _STRETCH, 0) // 2
     text = document.data[middle : middle + _STRETCH].decode(errors="ignore")
-    sentences = [" ".join(part.split()) for part in regex.split(r"(?<=[.!?。！？])|\n\n", text)]
-    fitting = (s for s in sentences[1:] if 40 <= len(s.encode()) <= 100 and s[0].isalpha())
+    sentences = (" ".join(part.split()) for part in _SENTENCE_END.splititer(text))
+    fitting = (s for s in islice(sentences, 1, None) if 40 <= len(s.encode()) <= 100 and s[0].isalpha())
     return next(fitting, " ".join(text.split())[:50])
 
 
