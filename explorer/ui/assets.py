@@ -17,9 +17,12 @@ def component(name: str) -> Any:
 
 
 @cache
-def styles(projector: bool) -> str:
-    files = [path for path in sorted(_STATIC.glob("*.css")) if path.stem != "projector"]
-    files += [_STATIC / "projector.css"] if projector else []
+def styles(*modes: str) -> str:
+    """The styles of every page, then those of static/modes/.
+
+    A mode has a file of its own because a `:has()` rule near the root would restyle the page on every change.
+    """
+    files = [*sorted(_STATIC.glob("*.css")), *(_STATIC / "modes" / f"{mode}.css" for mode in modes)]
     return f"<style>{''.join(path.read_text(encoding='utf-8') for path in files)}</style>"
 
 

@@ -1,6 +1,6 @@
 """The sidebar's corpus section. Whatever goes wrong here, the previous corpus stays in place."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import streamlit as st
@@ -62,9 +62,12 @@ def _read_uploads(files: Sequence[UploadedFile]) -> None:
     if problems:
         show.note(f"The corpus is still {state.corpus_label()}.")
     if files:
-        with st.expander("How the files were read", expanded=any(isinstance(p, Ambiguous) for p in problems)):
-            for file, reading in zip(files, readings.values(), strict=True):
-                _reading_controls(file, reading)
+        if changed and any(isinstance(problem, Ambiguous) for problem in problems):
+            st.session_state["how-read"] = True
+        if section := show.folded("How the files were read", "how-read"):
+            with section:
+                for file, reading in zip(files, readings.values(), strict=True):
+                    _reading_controls(file, reading)
 
 
 def _answers(file: UploadedFile) -> dict[str, Any]:
@@ -95,32 +98,28 @@ def _reading_controls(file: UploadedFile, reading: Document | ExplorerError) -> 
             show.note("Left out as headings or totals: " + " | ".join(document.skipped))
     else:
         show.note(file.name)
+
+    def ask(option: str, label: str, choices: Iterable[str], placeholder: str, **extra: Any) -> None:
+        key = f"{option}-{file.file_id}"
+        st.selectbox(label, choices, None, key=key, placeholder=placeholder, persist_state="session", **extra)
+
     if columns:
-        found = document.column if document else None
-        st.selectbox(
-            "Text column", columns, None, key=f"column-{file.file_id}", placeholder=found or "Choose"
-        )
+        ask("column", "Text column", columns, (document and document.column) or "Choose")
     asks_kind = isinstance(reading, Ambiguous) and reading.option == "kind"
     if document or asks_kind or answers["kind"]:
-        placeholder = "Choose" if asks_kind else "As detected"
-        st.selectbox(
-            "Read as", _KINDS, None, _KINDS.__getitem__, key=f"kind-{file.file_id}", placeholder=placeholder
-        )
-    st.selectbox(
-        "Encoding",
-        _ENCODINGS.split(),
-        None,
-        key=f"encoding-{file.file_id}",
-        placeholder="As detected",
-        accept_new_options=True,
-    )
+        ask("kind", "Read as", _KINDS, "Choose" if asks_kind else "As detected", format_func=_KINDS.get)
+    ask("encoding", "Encoding", _ENCODINGS.split(), "As detected", accept_new_options=True)
 
 
 def _typed() -> None:
-    with st.expander("Paste text or word counts"), st.form("typed", border=False):
+    if not (section := show.folded("Paste text or word counts", "paste")):
+        return
+    with section, st.form("typed", border=False):
         text = st.text_area(
             "Text, or a word and its count on each line",
             max_chars=LIMITS.text_characters,
+            key="typed-corpus",
+            persist_state="session",
             placeholder="low 5\nlower 2\nnewest 6\nwidest 3",
         )
         with st.container(horizontal=True):

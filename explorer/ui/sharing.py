@@ -28,7 +28,9 @@ def open_link() -> None:
 
 
 def session_opener() -> None:
-    with st.expander("Open a session file"):
+    if not (section := show.folded("Open a session file", "session-opener")):
+        return
+    with section:
         file = st.file_uploader(
             "Session file",
             key=f"session-file-{st.session_state.setdefault('sessions_opened', 0)}",

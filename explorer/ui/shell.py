@@ -20,7 +20,7 @@ def main() -> None:
     page = st.navigation(list(pages.values()), position="top")
     state.visit().used.clear()
     sharing.open_link()
-    st.html(assets.styles(state.projecting()))
+    st.html(assets.styles(*_modes()))
     assets.component("pictures")(key="reel-pictures")
 
     with st.sidebar:
@@ -44,3 +44,9 @@ def main() -> None:
     if share:
         sharing.dialog(page.url_path or "start")
     warmup.start()
+
+
+def _modes() -> list[str]:
+    projecting, learning = state.projecting(), state.is_set("lesson")
+    active = {"projector": projecting, "lesson": learning, "projected-lesson": projecting and learning}
+    return [mode for mode, on in active.items() if on]

@@ -37,6 +37,12 @@ def settings(name: str, **layout: Any) -> DeltaGenerator:
     return st.container(key=f"setting-{name}", **layout)
 
 
+def folded(label: str, key: str, **options: Any) -> DeltaGenerator | None:
+    """An expander, or None while it is closed, so that what is out of sight costs nothing."""
+    section = st.expander(label, key=key, on_change="rerun", **options)
+    return section if section.open else None
+
+
 def answer(name: str) -> DeltaGenerator:
     """A container that stays hidden while the class is guessing."""
     return st.container(key=f"answer-{name}")

@@ -31,6 +31,13 @@ const MARKUP = `
   <div class="stage"></div>
   <p class="spoken" aria-live="polite"></p>`;
 
+// Tells the stylesheet what the player shows, so that the rest of the page can hide or show with it.
+function announce(states) {
+  for (const name of ["concealed", "predicting", "opening", "solved"]) {
+    document.body.toggleAttribute(`data-${name}`, Boolean(states[name]));
+  }
+}
+
 class Player {
   step = 0;
   concealed = false;
@@ -179,8 +186,9 @@ class Player {
     if (this.film.frames) this.stage.innerHTML = this.film.frames[this.step];
     else this.stage.replaceChildren(drawMerges(this.film, this.step, this.data.extra));
     this.concealed &&= this.stage.querySelector(".answer") !== null;
-    document.body.toggleAttribute("data-concealed", this.concealed);
-    document.body.toggleAttribute("data-predicting", this.data.predict);
+    const predicting = this.data.predict;
+    const solved = this.stage.querySelector(".solved") !== null;
+    announce({ concealed: this.concealed, predicting, opening: predicting && this.step === 0, solved });
     this.root.dataset.step = this.step;
   }
 
@@ -189,10 +197,7 @@ class Player {
     clearTimeout(this.resting);
     this.listeners.abort();
     this.root.remove();
-    if (!document.querySelector(".player")) {
-      document.body.removeAttribute("data-concealed");
-      document.body.removeAttribute("data-predicting");
-    }
+    if (!document.querySelector(".player")) announce({});
   }
 }
 

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 RULE_COLOURS = {"frequency": charts.BLUE, "ratio": charts.ORANGE, "likelihood": charts.PINK}
 _MARKERS = {"frequency": "square", "ratio": "diamond", "likelihood": "star"}
-_PLOT_CELLS = 45  # along each axis; pairs that would be drawn on top of each other share a dot
+_PLOT_CELLS = 28  # along each axis; pairs that would be drawn on top of each other share a dot
 
 
 def fraction(count: int, left_count: int, right_count: int) -> str:

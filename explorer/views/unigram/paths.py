@@ -13,7 +13,7 @@ from explorer.views.unigram.probabilities import PRODUCTS, Scale
 
 ELLIPSIS = "<span class='muted'>…</span>"
 _LISTED_IF_LONG, _LONG_WORD = 5, 500
-_SOLVED = "body:not([data-concealed]):has(.solved)"
+_SOLVED = "body:not([data-concealed])[data-solved]"
 
 
 def listed(lattice: Lattice, most: int) -> list[Segmentation]:
