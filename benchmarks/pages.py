@@ -77,7 +77,7 @@ def run(corpora: list[Path]) -> None:
         ours = median(_first_draw(browser, ROOT / "app.py", ".splits") for _ in range(3))
         plain = median(_first_draw(browser, bare_script, "[data-testid=stText]") for _ in range(3))
         print(
-            f"A new server, nothing compiled, draws the start page in {ours:.2f} s: {ours / plain:.1f}× the bare page."
+            f"A new, uncompiled server draws the start page in {ours:.2f} s: {ours / plain:.1f}× the bare page."
         )
 
 

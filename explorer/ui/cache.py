@@ -56,7 +56,7 @@ def footprint(value: Any, seen: set[int]) -> int:
     size = sys.getsizeof(value)
     if isinstance(value, Tokenizer):
         size += value.vocab_size * (_BYTES_A_PIECE + _LIBRARY_BYTES_A_PIECE * bool(value.library))
-    if isinstance(value, list | tuple | dict):
+    if isinstance(value, list | tuple | set | dict):
         items = value.values() if isinstance(value, dict) else value
         sampled = [footprint(item, seen) for item in list(islice(items, _SAMPLED_ITEMS))]
         return size + sum(sampled) * len(items) // max(len(sampled), 1)

@@ -8,7 +8,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from explorer.engine import Ambiguous, Corpus, ExplorerError
 from explorer.engine.limits import LIMITS
-from explorer.engine.text.document import Document, check_size, utf8
+from explorer.engine.text.document import Document, check_size, valid_utf8
 from explorer.engine.text.reading import read_document
 from explorer.engine.text.tables import parse_counts
 from explorer.samples import DEFAULT_SAMPLE, SAMPLES
@@ -27,7 +27,7 @@ def panel() -> None:
         accept_multiple_files=True,
         key="corpus-files",
         max_upload_size=max(LIMITS.corpus_bytes // 10**6, 1),
-        help="Text, word counts, CSV, TSV, JSON Lines, .gz, .docx or PDF. Files stay in this session's memory.",
+        help="Text, word counts, CSV, TSV, JSON Lines, .gz, .docx or PDF. Nothing is stored on the server.",
     )
     _read_uploads(files or [])
     _typed()
@@ -129,7 +129,7 @@ def _typed() -> None:
                 if not text.strip():
                     raise ExplorerError("The box is empty. Type or paste something first.")
                 if as_text:
-                    document = Document("Pasted text", utf8(text))
+                    document = Document("Pasted text", valid_utf8(text))
                 else:
                     document = Document("Typed counts", counts=parse_counts(text))
                 state.choose_corpus(state.OWN, Corpus([document]))

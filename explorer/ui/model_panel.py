@@ -51,8 +51,8 @@ def _describe(model: models.Model) -> None:
 def opener(name: str | None = None, algorithm: str | None = None) -> None:
     """Open a tokenizer from the Hub or a file. It joins every picker, and becomes the value `name`."""
     with layout.model_section():
-        section = st.expander("Open another tokenizer", key="opener", on_change="rerun")
-    if not section.open:
+        section = show.folded("Open another tokenizer", "opener")
+    if not section:
         return
     with section:
         with st.form("hub", border=False):

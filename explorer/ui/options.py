@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import streamlit as st
-
 from explorer.engine import Settings
 from explorer.engine.limits import LIMITS
 from explorer.engine.settings import (
@@ -18,7 +16,7 @@ from explorer.engine.settings import (
     UNIGRAM_PIECE,
 )
 from explorer.engine.text.presets import PRESETS, presets_for
-from explorer.ui import controls, state
+from explorer.ui import controls, show, state
 
 PRESET_LABELS = {
     "textbook": "textbook: split at spaces",
@@ -111,8 +109,8 @@ def panel(algorithm: str) -> None:
     preset = controls.select(
         f"{algorithm}.preset", f"{ALGORITHMS[algorithm]} preset", presets, _preset(algorithm)
     )
-    more = st.expander("More training options", key="more-options", on_change="rerun")
-    if not more.open:
+    more = show.folded("More training options", "more-options")
+    if not more:
         return
     with more:
         for name in _UNIGRAM if algorithm == "unigram" else ["min_pair_count", "merged_piece_length"]:

@@ -10,7 +10,7 @@ from urllib.parse import urlencode
 
 from explorer.engine import Corpus, ExplorerError
 from explorer.engine.limits import LIMITS
-from explorer.engine.text.document import Document, utf8, well_formed
+from explorer.engine.text.document import Document, valid_utf8, well_formed
 from explorer.engine.text.tables import checked_counts
 
 VERSION = 1
@@ -75,7 +75,7 @@ def _to_json(snapshot: Snapshot) -> bytes:
         content["models"] = {
             name: base64.b64encode(data).decode() for name, data in snapshot.model_files.items()
         }
-    return utf8(json.dumps(content, ensure_ascii=False, separators=(",", ":")))
+    return valid_utf8(json.dumps(content, ensure_ascii=False, separators=(",", ":")))
 
 
 def _unpack(data: bytes, largest: int, what: str) -> Snapshot:
@@ -97,11 +97,13 @@ def _unpack(data: bytes, largest: int, what: str) -> Snapshot:
 
 def _from_json(content: dict[str, Any]) -> Snapshot:
     # Half a surrogate pair is valid JSON, but could not be sent on to a browser.
-    page, values = json.loads(utf8(json.dumps([content["page"], content["values"]], ensure_ascii=False)))
+    page, values = json.loads(
+        valid_utf8(json.dumps([content["page"], content["values"]], ensure_ascii=False))
+    )
     if not isinstance(page, str) or not isinstance(values, dict):
         raise TypeError
     documents = [
-        Document(_name(d["name"]), utf8(d["text"]))
+        Document(_name(d["name"]), valid_utf8(d["text"]))
         if "text" in d
         else Document(_name(d["name"]), counts=checked_counts(d["counts"].items()))
         for d in content.get("documents", [])

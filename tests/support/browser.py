@@ -46,7 +46,7 @@ def serving(script=ROOT / "app.py", *flags, env=None):
     """Yields the server's address and its process."""
     port = free_port()
     command = [sys.executable, "-m", "streamlit", "run", str(script), "--server.headless=true", *flags]
-    command += ["--server.address=127.0.0.1", f"--server.port={port}"]
+    command += ["--server.address=127.0.0.1", f"--server.port={port}", "--logger.level=warning"]
     process = subprocess.Popen(command, cwd=ROOT, env=os.environ | (env or {}), stdout=subprocess.DEVNULL)
     try:
         wait_for_port(port, process)

@@ -16,7 +16,7 @@ from explorer.engine.settings import Settings
 from explorer.engine.text.corpus import Corpus
 from explorer.engine.tokenizer import Tokenizer
 from explorer.engine.training import Progress, size_range, train_with
-from explorer.engine.unigram.run import FEWEST_SEEDS, SEEDS_PER_PIECE, UnigramRun
+from explorer.engine.unigram.run import UnigramRun, default_seed_size
 
 _RUNGS = [25, 50, 100, 150, *(step * 2**doublings for doublings in range(13) for step in (250, 375))]
 _SMALLEST_FRACTION = 16  # of the chosen size
@@ -53,7 +53,7 @@ def size_curve(
     if exact:
         settings = replace(settings, vocab_size=sizes[-1])
     else:
-        seeds = smallest + max(SEEDS_PER_PIECE * (sizes[-1] - smallest), FEWEST_SEEDS)
+        seeds = default_seed_size(smallest, sizes[-1])
         seeds = settings.seed_size or min(seeds, 2 * LIMITS.vocab_size)
         settings = replace(settings, vocab_size=sizes[0], seed_size=seeds)
     run = train_with(split.training, settings, lambda share: report(0.6 * share))

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from explorer.engine.errors import ExplorerError
 from explorer.engine.limits import LIMITS
-from explorer.engine.text.document import Document, Kind, check_size, utf8
+from explorer.engine.text.document import Document, Kind, check_size, valid_utf8
 from explorer.engine.text.reading import read_document
 from explorer.engine.text.tables import check_total, checked_counts
 
@@ -48,7 +48,7 @@ class Corpus:
     @classmethod
     def from_text(cls, text: str) -> "Corpus":
         """Running text, exactly as given."""
-        return cls([Document("text", utf8(text))])
+        return cls([Document("text", valid_utf8(text))])
 
     @classmethod
     def from_counts(cls, counts: Mapping[str, int]) -> "Corpus":

@@ -21,7 +21,7 @@ from explorer.engine.text.shapes import find_words
 from explorer.engine.text.units import PackedWords, code_points, utf8
 
 _CHUNK_FROM_SIZE = 30_000
-_COUNTS_KEPT = 2  # the default presets of the three algorithms
+_COUNTS_KEPT = 3  # the two default presets, and whole words
 
 
 class WordCounts(NamedTuple):

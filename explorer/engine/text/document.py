@@ -53,7 +53,7 @@ class Document:
         return start if len(start) <= characters else start[:characters] + "…"
 
 
-def utf8(text: str) -> bytes:
+def valid_utf8(text: str) -> bytes:
     """Encode `text`. Half a surrogate pair, which UTF-8 cannot hold, becomes U+FFFD."""
     try:
         return text.encode()
@@ -63,7 +63,7 @@ def utf8(text: str) -> bytes:
 
 def well_formed(text: str) -> str:
     """Text that a browser, a file and the libraries can all take: see `utf8`."""
-    return utf8(text).decode()
+    return valid_utf8(text).decode()
 
 
 def check_size(size: int, subject: str) -> None:

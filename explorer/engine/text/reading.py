@@ -11,7 +11,7 @@ from pathlib import PurePath
 
 from explorer.engine.errors import ExplorerError
 from explorer.engine.text import columns, containers, rows, tables
-from explorer.engine.text.document import Ambiguous, Document, Kind, check_size, excerpt, utf8
+from explorer.engine.text.document import Ambiguous, Document, Kind, check_size, excerpt, valid_utf8
 
 __all__ = ["Ambiguous", "read_document"]
 
@@ -36,9 +36,9 @@ def read_document(
     if data.startswith(b"\x1f\x8b"):
         data = containers.gunzip(name, data)
     if data.startswith(b"PK\x03\x04"):
-        data, encoding = utf8(containers.docx_text(name, data)), None
+        data, encoding = valid_utf8(containers.docx_text(name, data)), None
     elif re.match(rb"\s*%PDF-\d", data):
-        data, encoding = utf8(containers.pdf_text(name, data)), None
+        data, encoding = valid_utf8(containers.pdf_text(name, data)), None
     else:
         encoding = encoding or _detect_encoding(name, data)
         data = _as_utf8(name, data, encoding)
@@ -71,7 +71,7 @@ def _as_utf8(name: str, data: bytes, encoding: str) -> bytes:
         codec = codecs.lookup(encoding).name
         if codec in ("idna", "punycode"):  # for host names, and quadratic in time
             raise LookupError(codec)
-        data = _checked_utf8(data) if codec in ("utf-8", "utf-8-sig") else utf8(data.decode(encoding))
+        data = _checked_utf8(data) if codec in ("utf-8", "utf-8-sig") else valid_utf8(data.decode(encoding))
     except UnicodeError as error:
         raise ExplorerError(
             f"{name} is not valid {encoding}. Name its real encoding (--encoding), or save it again as UTF-8."
@@ -128,7 +128,7 @@ def _read_columns(document: Document, suffix: str, column: str | None, kind: Kin
         with _naming(name):
             return _with_counts(document, rows.Table(counted, [], []))
     lines = io.BytesIO()
-    lines.writelines(utf8(cells[column] + "\n") for _, cells in filled)
+    lines.writelines(valid_utf8(cells[column] + "\n") for _, cells in filled)
     return _with_text(document, lines.getvalue())
 
 

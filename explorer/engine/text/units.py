@@ -78,7 +78,7 @@ class PackedWords(Sequence[str]):
 
     def __getitem__(self, index: Any) -> Any:
         if isinstance(index, slice):
-            return list(self)[index]
+            return [self[number] for number in range(len(self))[index]]
         index = range(len(self))[index]
         return characters(self.points[self._gaps[index] + 1 : self._gaps[index + 1]])
 

@@ -16,6 +16,11 @@ SEEDS_PER_PIECE = 5  # more is slower, and no better on held-out text
 FEWEST_SEEDS = 2_000
 
 
+def default_seed_size(fixed: int, wanted: int) -> int:
+    """For a vocabulary of `wanted` entries, of which `fixed` are never pruned."""
+    return fixed + max(SEEDS_PER_PIECE * (wanted - fixed), FEWEST_SEEDS)
+
+
 class UnigramRun:
     def __init__(self, corpus: SpelledCorpus, vocab_size: int, progress: Callable[[float], None]) -> None:
         self.corpus = corpus
@@ -23,9 +28,7 @@ class UnigramRun:
         characters, target = len(corpus.alphabet), vocab_size - corpus.first_symbol
         if not characters:
             raise ExplorerError("The corpus has no character that a piece can hold. Use other text.")
-        seed_size = settings.seed_size or characters + max(
-            SEEDS_PER_PIECE * (target - characters), FEWEST_SEEDS
-        )
+        seed_size = settings.seed_size or default_seed_size(characters, target)
         progress(0.05)
         self.seeds = find_seeds(corpus, max(seed_size - characters, 0))
         progress(0.2)

@@ -21,8 +21,8 @@ def view(model: Model) -> None:
         with show.settings("bpe-bytes"):
             byte_level.demonstration()
         _context(run, step, bytes_as)
-    section = st.expander("Every merge, in order", expanded=not run, key="every-merge", on_change="rerun")
-    if section.open:
+    section = show.folded("Every merge, in order", "every-merge", expanded=not run)
+    if section:
         tokenizer, labels = model.tokenizer, merge_player.labels_of(model, bytes_as)
         assert isinstance(tokenizer, BPETokenizer)
         columns = work.remember(

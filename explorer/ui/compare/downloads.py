@@ -15,7 +15,7 @@ def offer(lineup: Lineup) -> None:
     curves = {index: task.deferred() for index, task in size.tasks(lineup).items()}
     reweighted = {index: task.deferred() for index, task in languages.tasks(lineup).items()}
     boundaries = [task.deferred() for task in vocabulary.tasks(lineup)]
-    corpus, text, width, styles = state.corpus_label(), texts.typed(), size.width(), assets.styles(False)
+    corpus, text, width, styles = state.corpus_label(), texts.typed(), size.width(), assets.styles()
     temperature, reference, morphemes = (
         languages.temperature(),
         languages.reference(lineup),

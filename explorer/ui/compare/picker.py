@@ -52,12 +52,12 @@ def pick() -> list[Pick]:
 def more_choices() -> None:
     model_panel.opener(_OPENED)
     with layout.model_section():
-        variants = st.expander("Add a variant", key="compare-variants", on_change="rerun")
-        training = st.expander("Training settings", key="compare-training", on_change="rerun")
-    if variants.open:
+        variants = show.folded("Add a variant", "compare-variants")
+        training = show.folded("Training settings", "compare-training")
+    if variants:
         with variants:
             _variant_controls()
-    if training.open:
+    if training:
         with training:
             options.panel(controls.select("compare.settings", "Algorithm", ALGORITHMS))
 

@@ -67,8 +67,8 @@ def view() -> None:
                 layout.go_to("unigram", values | {"unigram.view": "lattice"})
             if st.button("Sample from it"):
                 layout.go_to("sampling", values)
-        section = st.expander("Every piece and its score", key="both-vocabularies", on_change="rerun")
-        if section.open:
+        section = show.folded("Every piece and its score", "both-vocabularies")
+        if section:
             with section:
                 columns = work.remember(("overlap table", ours.key, theirs.key), overlap.columns)
                 show.table(columns, "vocabularies", "The pieces of both vocabularies")

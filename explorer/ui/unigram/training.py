@@ -99,10 +99,8 @@ def _story(model: Model, history: History, text: str) -> None:
 
 
 def _pieces(model: Model, history: History, round: int) -> None:
-    section = st.expander(
-        f"The pieces of round {round + 1}, as a table", key="round-pieces", on_change="rerun"
-    )
-    if not section.open:
+    section = show.folded(f"The pieces of round {round + 1}, as a table", "round-pieces")
+    if not section:
         return
     size, cut, characters = len(history.rounds[round].seeds), history.cut(round), history.characters
     with section:
