@@ -20,11 +20,13 @@ const send = WebSocket.prototype.send;
 WebSocket.prototype.send = function (data) { window.asked ??= performance.now(); send.call(this, data); };
 new MutationObserver((changes) => {
   // A table's canvas holds a copy for screen readers, which is updated late and is not painted.
-  const painted = (node) => node.parentElement?.closest("[data-testid=stMain]") && !node.parentElement.closest("canvas");
+  const painted = ({ parentElement: node }) => node?.closest(".stMain") && !node.closest("canvas");
   if (changes.some((change) => change.type === "attributes" || painted(change.target))) {
     requestAnimationFrame(() => { window.changed = performance.now(); });
   }
-}).observe(document, { subtree: true, childList: true, characterData: true, attributeFilter: ["data-test-script-state"] });
+}).observe(document, {
+  subtree: true, childList: true, characterData: true, attributeFilter: ["data-test-script-state"],
+});
 """
 _IDLE = """() => document.querySelector('.stApp').dataset.testScriptState === 'notRunning'
     && window.changed > window.asked && performance.now() - window.changed > 350"""
@@ -77,7 +79,8 @@ def run(corpora: list[Path]) -> None:
         ours = median(_first_draw(browser, ROOT / "app.py", ".splits") for _ in range(3))
         plain = median(_first_draw(browser, bare_script, "[data-testid=stText]") for _ in range(3))
         print(
-            f"A new, uncompiled server draws the start page in {ours:.2f} s: {ours / plain:.1f}× the bare page."
+            f"With nothing compiled, a new server draws the start page in {ours:.2f} s: "
+            f"{ours / plain:.1f}× the bare page."
         )
 
 

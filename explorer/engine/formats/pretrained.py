@@ -13,7 +13,7 @@ from explorer.engine.errors import ExplorerError
 from explorer.engine.kernels import Array
 from explorer.engine.merging.bpe import BPETokenizer, ReplayStep
 from explorer.engine.ragged import Ragged
-from explorer.engine.text.document import utf8
+from explorer.engine.text.document import valid_utf8
 from explorer.engine.text.units import BYTE_ALIASES, SPACE_MARK, Notation
 from explorer.engine.tokenizer import NO_TOKEN, UNKNOWN, Segmented
 from explorer.engine.vocabulary import BYTE_PIECES, Vocabulary
@@ -64,7 +64,7 @@ class PretrainedVocabulary(Vocabulary):
 
     def content(self, id: int) -> bytes:
         as_written = id in self.added_ids and self.notation is Notation.BYTES
-        return utf8(self.pieces[id]) if as_written else super().content(id)
+        return valid_utf8(self.pieces[id]) if as_written else super().content(id)
 
 
 class PretrainedBPE(BPETokenizer):
@@ -77,7 +77,7 @@ class PretrainedBPE(BPETokenizer):
     whole_words: Mapping[bytes, int] = {}
 
     def segment(self, words: Sequence[str]) -> Segmented:
-        found = [self.whole_words.get(utf8(word), NO_TOKEN) for word in words] if self.whole_words else []
+        found = [self.whole_words.get(valid_utf8(word), NO_TOKEN) for word in words] if self.whole_words else []
         whole = [index for index, id in enumerate(found) if id != NO_TOKEN]
         if not whole:
             return super().segment(words)
@@ -86,11 +86,11 @@ class PretrainedBPE(BPETokenizer):
         sizes[whole] = 1
         return Segmented(
             Ragged(np.insert(rest.ids.values, places, [found[index] for index in whole]), sizes),
-            np.insert(rest.widths, places, [len(utf8(words[index])) for index in whole]),
+            np.insert(rest.widths, places, [len(valid_utf8(words[index])) for index in whole]),
         )
 
     def trace(self, word: str, merges: int | None = None) -> Iterator[ReplayStep]:
-        id = self.whole_words.get(utf8(word))
+        id = self.whole_words.get(valid_utf8(word))
         if id is None or super().segment([word]).ids.values.tolist() == [id]:
             return super().trace(word, merges)
         return iter([ReplayStep([id], [], None)])
