@@ -34,6 +34,7 @@ class Signals:
     ready: threading.Event = field(default_factory=threading.Event)
     train: threading.Event = field(default_factory=threading.Event)
     leave: threading.Event = field(default_factory=threading.Event)
+    trainings: list[float] = field(default_factory=list)  # seconds: alone, then in the burst
     answers: list[float] = field(default_factory=list)
 
 
@@ -59,16 +60,16 @@ async def _class_of(size: int, text: str) -> dict[str, str]:
         idle = server.memory_info().rss
 
         in_turn = 0.0
-        for own in texts:
+        for own in texts[1:]:
             student = await _seated(address, own)
             in_turn += await student.rerun()
             await student.socket.close()
 
         signals = Signals()
         chromium = asyncio.create_task(asyncio.to_thread(_use_chromium, address, texts[0], signals))
+        await asyncio.to_thread(signals.ready.wait, 120)
         students = await asyncio.gather(*(_seated(address, own) for own in texts[1:]))
         large = await _seated(address, text)
-        await asyncio.to_thread(signals.ready.wait, 120)
         signals.train.set()
         burst = max(await asyncio.gather(*(student.rerun() for student in students)))
         pages = [student.html() for student in students]
@@ -85,6 +86,7 @@ async def _class_of(size: int, text: str) -> dict[str, str]:
         after = server.memory_info().rss
         watcher.cancel()
 
+    in_turn, burst = in_turn + signals.trainings[0], max(burst, signals.trainings[1])
     base = _p95([seconds for _, seconds in alone])
     return {
         "Sessions shown a wrong result": str(sum(map(_is_wrong, pages, texts[1:]))),
@@ -135,11 +137,20 @@ async def _keep_training(student: Student, until: asyncio.Task[Any]) -> list[tup
 
 
 def _use_chromium(address: str, text: str, signals: Signals) -> None:
+    def upload(page: Any) -> None:
+        started, file = time.perf_counter(), {"name": "text.txt", "mimeType": "", "buffer": text.encode()}
+        page.locator(".st-key-corpus-files input[type=file]").set_input_files(file)
+        page.wait_for_function("document.body.textContent.includes('learned from: text.txt')", polling=25)
+        signals.trainings.append(time.perf_counter() - started)
+
     with support.chromium() as browser, open_page(browser, f"{address}/?{QUERY}") as page:
         support.settle(page)
+        upload(page)
+        page.reload()
+        support.settle(page, 1_000)
         signals.ready.set()
         signals.train.wait(120)
-        support.upload(page, ("text.txt", text.encode()))
+        upload(page)
         support.go(page, "Sampling")
         while not signals.leave.wait(_PAUSE):
             signals.answers.append(answer_time(page, "slider", len(signals.answers) % 10))

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from explorer.engine import Corpus, train
 from explorer.engine.kernels import KERNELS, cache_folder
+from explorer.ui import housekeeping
 
 compiled = threading.Event()
 _DONE = "complete"
@@ -48,6 +49,7 @@ def _warm_up() -> None:
     for module in "plotly.graph_objects", "plotly.io", "graphviz", "chardet":
         importlib.import_module(module)
     Corpus.from_files(Path(__file__))  # loads the encoding detector's tables
+    housekeeping.favour_short_answers()
 
 
 if __name__ == "__main__":

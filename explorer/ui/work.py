@@ -15,7 +15,7 @@ import streamlit as st
 
 from explorer.engine.limits import LIMITS
 from explorer.engine.training import Progress
-from explorer.ui import state, warmup
+from explorer.ui import housekeeping, state, warmup
 from explorer.ui.cache import MISSING, BoundedCache
 
 Result = TypeVar("Result")
@@ -24,7 +24,11 @@ _LARGE_BYTES = 2_000_000
 _TINY_BYTES = 200  # a worked example runs interpreted, and need not wait for the compiler
 _QUIET_SECONDS = 0.4  # shorter jobs finish without a progress bar flashing by
 
-_LANES = {lane: ThreadPoolExecutor(1, f"{lane}-jobs") for lane in ("small", "large", "download")}
+_LANES = {
+    "small": ThreadPoolExecutor(2),
+    "large": ThreadPoolExecutor(1, initializer=housekeeping.yield_to_pages),
+    "download": ThreadPoolExecutor(1, initializer=housekeeping.yield_to_pages),
+}
 _shared = BoundedCache(LIMITS.shared_bytes)
 
 
@@ -61,6 +65,7 @@ class _Desk:
         self.cancel()
         self.job = None
         self.results.clear()
+        housekeeping.tidy_soon()
 
 
 @st.cache_resource(scope="session", on_release=_Desk.close, show_spinner=False)
@@ -132,11 +137,14 @@ def _show_progress(job: _Job, doing: str) -> None:
     with place.container(horizontal=True, vertical_alignment="bottom"):
         bar = st.progress(0.0)
         st.button("Cancel", key=f"cancel-{job.number}", on_click=job.cancelled.set)
+    shown = None
     while not job.future.done():
         if not warmup.compiled.is_set():
             note = "Compiling the trainers, which happens once and takes a few seconds…"
         else:
             note = f"{doing}: waiting for a turn…" if job.share is None else f"{doing}…"
-        bar.progress(min(job.share or 0.0, 1.0), note)  # Streamlit interrupts the page here on new input
+        if shown != (shown := (min(job.share or 0.0, 1.0), note)):
+            bar.progress(*shown)
+        state.visit()  # reading the session lets Streamlit interrupt the page for new input
         wait([job.future], 0.1)
     place.empty()

@@ -77,7 +77,9 @@ class PretrainedBPE(BPETokenizer):
     whole_words: Mapping[bytes, int] = {}
 
     def segment(self, words: Sequence[str]) -> Segmented:
-        found = [self.whole_words.get(valid_utf8(word), NO_TOKEN) for word in words] if self.whole_words else []
+        found = (
+            [self.whole_words.get(valid_utf8(word), NO_TOKEN) for word in words] if self.whole_words else []
+        )
         whole = [index for index, id in enumerate(found) if id != NO_TOKEN]
         if not whole:
             return super().segment(words)
