@@ -1,5 +1,7 @@
 """What runs around every page: navigation, the corpus, sharing, projector mode and error reporting."""
 
+import time
+
 import streamlit as st
 
 from explorer.engine import ExplorerError
@@ -19,6 +21,7 @@ def main() -> None:
     st.session_state["pages"] = pages
     page = st.navigation(list(pages.values()), position="top")
     state.visit().used.clear()
+    state.visit().asked_at = time.monotonic()
     sharing.open_link()
     st.html(assets.styles(*_modes()))
     assets.component("pictures")(key="reel-pictures")

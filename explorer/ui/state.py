@@ -25,6 +25,7 @@ class Halt(Exception):
 class Visit:
     values: dict[str, Any] = field(default_factory=dict)  # only what the visitor set, as JSON types
     used: set[str] = field(default_factory=set)  # the names that the page on screen has read
+    asked_at: float = 0.0  # when that page was asked for
     own_corpus: Corpus | None = None
     model_files: dict[str, bytes] = field(default_factory=dict)
 

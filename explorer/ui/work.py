@@ -1,12 +1,12 @@
 """Results that are worth keeping, and slow work that shows progress and can be cancelled.
 
-Jobs queue in lanes. A visitor has one job at a time, so a lane serves visitors in turn, and a large corpus
-never stands in front of a small one.
+Jobs queue in lanes. A visitor has one job at a time, a lane serves the page that has waited longest, and a
+large corpus never stands in front of a small one.
 """
 
 import threading
 from collections.abc import Callable, Hashable
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Any, TypeVar
@@ -17,6 +17,7 @@ from explorer.engine.limits import LIMITS
 from explorer.engine.training import Progress
 from explorer.ui import housekeeping, state, warmup
 from explorer.ui.cache import MISSING, BoundedCache
+from explorer.ui.lane import Lane
 
 Result = TypeVar("Result")
 
@@ -25,9 +26,9 @@ _TINY_BYTES = 200  # a worked example runs interpreted, and need not wait for th
 _QUIET_SECONDS = 0.4  # shorter jobs finish without a progress bar flashing by
 
 _LANES = {
-    "small": ThreadPoolExecutor(2),
-    "large": ThreadPoolExecutor(1, initializer=housekeeping.yield_to_pages),
-    "download": ThreadPoolExecutor(1, initializer=housekeeping.yield_to_pages),
+    "small": Lane(2),
+    "large": Lane(1, housekeeping.yield_to_pages),
+    "download": Lane(1, housekeeping.yield_to_pages),
 }
 _shared = BoundedCache(LIMITS.shared_bytes)
 
@@ -126,9 +127,8 @@ def _submit(key: Hashable, task: Callable[[Progress], Any], size: int | None, re
         return value
 
     warmup.start()
-    job.future = _LANES["download" if size is None else "large" if size > _LARGE_BYTES else "small"].submit(
-        perform
-    )
+    lane = _LANES["download" if size is None else "large" if size > _LARGE_BYTES else "small"]
+    job.future = lane.submit(perform, state.visit().asked_at)
     return job
 
 
