@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -18,6 +19,9 @@ MOST_MODEL_FILES = 4
 LARGEST_FILE = 3 * LIMITS.corpus_bytes + 2 * LIMITS.model_bytes  # as JSON, which escapes and base64 enlarge
 _GZIP = 16 + zlib.MAX_WBITS
 _LINK_GROWTH = 50  # how far a link may unpack, against the longest link
+# A JSON value of three bytes can take a hundred in memory, so values are counted before they are parsed.
+_MOST_VALUES = max(LIMITS.corpus_bytes // 20, LIMITS.link_characters * _LINK_GROWTH)
+_TOO_MANY_VALUES = re.compile(rb'(?:(?:[^"\[{,]++|"(?:[^"\\]++|\\.)*+")*+[\[{,]){%d}+' % _MOST_VALUES)
 
 
 @dataclass(frozen=True)
@@ -82,11 +86,11 @@ def _unpack(data: bytes, largest: int, what: str) -> Snapshot:
     try:
         inflater = zlib.decompressobj(32 + zlib.MAX_WBITS)  # zlib or gzip, each with a checksum
         text = inflater.decompress(data, largest + 1)
-        if len(text) > largest:
+        if len(text) > largest or _TOO_MANY_VALUES.match(text):
             raise ExplorerError(f"This {what} unpacks to more than the limit. Ask for one with less text.")
         if not inflater.eof:
             raise _damaged(what)
-        content = json.loads(text)
+        content = json.loads(text.decode())  # as UTF-8 only, like the count above
         _check_version(content["version"], what)
         return _from_json(content)
     except ExplorerError:
