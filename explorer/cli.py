@@ -13,6 +13,7 @@ from explorer.engine import Corpus, ExplorerError, Settings, load
 from explorer.engine.formats.commands import flag_for
 from explorer.engine.formats.exporting import check_destination
 from explorer.engine.limits import LIMITS
+from explorer.engine.metrics.groups import reweighted
 from explorer.engine.settings import ALGORITHMS, RULES
 from explorer.engine.text.presets import PRESETS
 from explorer.engine.text.reading import read_document
@@ -80,6 +81,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     for name, (help, details) in _SETTINGS.items():
         train.add_argument(flag_for(name), help=help, **details)
+    train.add_argument("--temperature", type=float, default=1.0, help="above 1, small files weigh more")
     train.set_defaults(run=_train)
 
     encode = commands.add_parser("encode", help="print the tokens of a text as one JSON list")
@@ -115,7 +117,8 @@ def _train(options: argparse.Namespace) -> None:
         raise ExplorerError(f"{output} is part of the corpus. Give --output another name.")
     check_destination(settings.resolve(table=corpus.is_table), output)
 
-    run = train_with(corpus, settings)
+    weighted = corpus if options.temperature == 1 else reweighted(corpus, options.temperature)
+    run = train_with(weighted, settings)
     run.tokenizer.save(output)
     model = f"{ALGORITHMS[settings.algorithm]} ({run.settings.preset} preset)"
     size = f"{run.tokenizer.vocab_size:,} tokens"

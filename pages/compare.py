@@ -1,5 +1,5 @@
 from explorer.ui import layout
-from explorer.ui.compare import downloads, languages, lineup, scores, size, texts, vocabulary
+from explorer.ui.compare import downloads, export, languages, lineup, scores, size, texts, vocabulary
 
 VIEWS = {
     "text": ("Text", texts.side_by_side),
@@ -8,6 +8,7 @@ VIEWS = {
     "languages": ("Languages", languages.view),
     "probes": ("Probes", texts.probes),
     "vocabulary": ("Vocabulary", vocabulary.view),
+    "export": ("Export", export.view),
 }
 
 layout.heading("Compare")

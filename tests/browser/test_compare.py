@@ -1,10 +1,14 @@
 import re
+import shlex
+from pathlib import Path
 
-from explorer.engine import train
+from explorer.cli import main
+from explorer.engine import load, train
+from explorer.engine.metrics.groups import reweighted
 from explorer.engine.metrics.holdout import hold_out
 from explorer.samples import sample_corpus
 from explorer.views import tokens
-from tests.support.browser import go, settle, upload
+from tests.support.browser import ROOT, go, settle, upload
 
 HOSTILE = "<img src=x onerror=alert(1)> ![](x) =1+1"
 
@@ -67,6 +71,38 @@ def test_a_tiny_corpus_says_so_and_one_click_brings_the_languages(visit):
     page.get_by_role("slider", name="Temperature").press("End")
     page.get_by_text(re.compile("pays|gains")).first.wait_for()
     assert page.locator("table.compared tbody tr").count() == len(sample_corpus("languages").documents) + 1
+
+
+def test_the_export_has_the_chosen_algorithm_size_and_temperature(visit, tmp_path, monkeypatch):
+    page = visit("compare", {"corpus": "languages", "vocab_size": 2500, "compare.temperature": 3.0})
+    switch(page, "Export")
+    page.get_by_role("combobox", name="Tokenizer to export").click()
+    page.get_by_role("option", name="Unigram", exact=True).click()
+    page.get_by_text("--algorithm unigram").wait_for()
+    settle(page)
+    with page.expect_download() as download:
+        page.get_by_role("button", name=re.compile("tokenizer.json")).click()
+    exported, corpus = load(download.value.path()).vocabulary.pieces, sample_corpus("languages")
+    assert exported == train(reweighted(corpus, 3), "unigram", 2500).tokenizer.vocabulary.pieces
+    assert exported != train(corpus, "unigram", 2500).tokenizer.vocabulary.pieces
+
+    command = shlex.split(page.locator("code", has_text="tokenizer-explorer train").inner_text())
+    monkeypatch.chdir(ROOT)
+    assert main([*command[1:-1], str(tmp_path / "again.json")]) == 0
+    assert Path(download.value.path()).read_bytes() == (tmp_path / "again.json").read_bytes()
+
+
+def test_a_large_corpus_is_measured_before_its_report_is_offered(visit, prose):
+    page = visit("compare", {"compare.models": ["trained:bpe"]})
+    words = prose.documents[0].text.split()
+    lines = (" ".join(words[n % 997 :: 400 + n % 89]) + "\n" for n in range(8000))
+    upload(page, ("large.txt", "".join(lines).encode()))
+    report = page.get_by_role("button", name="Report (HTML)")
+    assert not report.count()
+    page.get_by_role("button", name="Prepare the report").click()
+    with page.expect_download() as download:
+        report.click()
+    assert "<h2>Vocabulary size</h2>" in download.value.path().read_text(encoding="utf-8")
 
 
 def test_a_test_file_outlives_a_page_switch_and_its_name_stays_text(visit):

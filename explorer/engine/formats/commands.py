@@ -14,7 +14,10 @@ def flag_for(option: str) -> str:
 
 
 def reproduce_command(settings: Settings, file_names: Iterable[str], **reading: str | None) -> str:
-    """`tokenizer-explorer train` for a run's settings. `reading` may hold encoding, column and kind."""
+    """`tokenizer-explorer train` for a run's settings.
+
+    `reading` says how the files became a corpus: encoding, column, kind and temperature.
+    """
     defaults = asdict(Settings(settings.algorithm, preset=settings.preset).resolve())
     # These defaults depend on whether the corpus is a table, so they are always spelled out.
     always = {"algorithm", "preset", *(["token_cost"] if settings.algorithm == "unigram" else [])}

@@ -27,7 +27,10 @@ _NEEDS = {
     _VOCAB_JSON: "vocab.json and merges.txt hold only BPE with the gpt2 or gpt4o preset.",
 }
 
-_LOAD_JSON = 'from tokenizers import Tokenizer\n\ntokenizer = Tokenizer.from_file("tokenizer.json").compile()'
+_LOAD_JSON = """from tokenizers import Tokenizer
+
+# This is tokenizers 1.x. In 0.23, leave out .compile() and encode_special_tokens.
+tokenizer = Tokenizer.from_file("tokenizer.json").compile()"""
 _USE_TOKENIZERS = """
 ids = tokenizer.encode("Hello, world!", add_special_tokens=False, encode_special_tokens=True).ids
 print(ids, tokenizer.decode(ids))

@@ -1,16 +1,54 @@
 """The report and the CSV, which hold every view whether or not it has been opened."""
 
 from functools import cache
+from typing import Any
+
+import streamlit as st
 
 from explorer.ui import assets, show, state
 from explorer.ui.compare import languages, size, texts, vocabulary
-from explorer.ui.compare.lineup import Lineup
+from explorer.ui.compare.lineup import Lineup, Task
 from explorer.views.compare.groups import Weighting
 from explorer.views.compare.report import Findings, report_csv, report_html
 
+_QUICK_BYTES = 300_000  # up to here, a download can measure what is missing without a noticeable wait
+
 
 def offer(lineup: Lineup) -> None:
-    used = set(state.visit().used)
+    used = set(state.visit().used)  # a link to this view must not carry the text typed in another
+    try:
+        with show.settings("downloads", horizontal=True):
+            if _prepared(lineup):
+                _buttons(lineup)
+    finally:
+        state.visit().used = used
+
+
+def _prepared(lineup: Lineup) -> bool:
+    """A download shows no progress and cannot be cancelled, so long work is done before one is offered."""
+    tasks: list[Task[Any]] = [
+        *map(lineup.scoring, lineup.entries),
+        *size.tasks(lineup).values(),
+        *languages.tasks(lineup).values(),
+        *vocabulary.tasks(lineup),
+    ]
+    missing = [task for task in tasks if task.size > _QUICK_BYTES and not task.done]
+    request = [task.key for task in tasks]
+    if missing and st.session_state.get("report_request") != request:
+        st.button(
+            "Prepare the report",
+            help="Measures the views that you have not opened, then offers everything as HTML and CSV.",
+            on_click=lambda: st.session_state.update(report_request=request),
+            type="tertiary",
+            icon=":material/description:",
+        )
+        return False
+    for task in missing:
+        task.run()
+    return True
+
+
+def _buttons(lineup: Lineup) -> None:
     scores = [lineup.scoring(entry).deferred() for entry in lineup.entries]
     curves = {index: task.deferred() for index, task in size.tasks(lineup).items()}
     reweighted = {index: task.deferred() for index, task in languages.tasks(lineup).items()}
@@ -21,7 +59,6 @@ def offer(lineup: Lineup) -> None:
         languages.reference(lineup),
         vocabulary.morpheme_list(),
     )
-    state.visit().used = used  # a link to this view must not carry the text typed in another
 
     @cache
     def findings() -> Findings:
@@ -41,6 +78,5 @@ def offer(lineup: Lineup) -> None:
             [get() for get in boundaries],
         )
 
-    with show.settings("downloads", horizontal=True):
-        show.download("Report (HTML)", lambda: report_html(findings(), styles), "tokenizer-comparison.html")
-        show.download("All results (CSV)", lambda: report_csv(findings()), "tokenizer-comparison.csv")
+    show.download("Report (HTML)", lambda: report_html(findings(), styles), "tokenizer-comparison.html")
+    show.download("All results (CSV)", lambda: report_csv(findings()), "tokenizer-comparison.csv")

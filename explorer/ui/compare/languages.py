@@ -44,14 +44,7 @@ def view(lineup: Lineup) -> None:
         if measure == "relative":
             controls.select("compare.reference", "Relative to", *_references(lineup), width=190)
         if several_to_train_on:
-            controls.slider(
-                "compare.temperature",
-                "Temperature",
-                *_TEMPERATURES,
-                0.5,
-                format="%.1f",
-                help=_TEMPERATURE_HELP,
-            )
+            temperature_control()
 
     scores = lineup.scores()
     weighting = Weighting(temperature(), {index: task.run() for index, task in tasks(lineup).items()})
@@ -68,6 +61,18 @@ def view(lineup: Lineup) -> None:
             len(split.groups) > 1 and not split.parallel
         )
         say_basis(lineup, " ".join(remarks))
+
+
+def temperature_control() -> float:
+    return controls.slider(
+        "compare.temperature",
+        "Temperature",
+        *_TEMPERATURES,
+        0.5,
+        format="%.1f",
+        help=_TEMPERATURE_HELP,
+        width=300,
+    )
 
 
 def temperature() -> float:

@@ -39,6 +39,10 @@ class Task(Generic[Result]):
     def run(self) -> Result:
         return work.run(self.key, self.doing, self.perform, size=self.size)
 
+    @property
+    def done(self) -> bool:
+        return work.recall(self.key) is not None
+
     def deferred(self) -> Callable[[], Result]:
         """For a download, which cannot see the session."""
         known = work.recall(self.key)
@@ -74,8 +78,8 @@ class Lineup:
 def assemble() -> Lineup:
     """Draw the sidebar and train what it asks for. A tokenizer that fails is reported and left out."""
     with layout.model_section():
+        options.size_control()  # first, so that a list of uploads does not push it off the screen
         picks = picker.pick()
-        options.size_control()
         with_baselines = controls.toggle("compare.baselines", "Character and word baselines", True)
         lineup_of_none = _test_text()
     picker.more_choices()

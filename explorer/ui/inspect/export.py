@@ -10,6 +10,7 @@ from explorer.engine.formats.reference import unmatched_settings
 from explorer.engine.training import Progress
 from explorer.samples import FOLDER, SAMPLES
 from explorer.ui import model_panel, show, state, work
+from explorer.ui.models import Model
 from explorer.views.escaping import to_csv
 from explorer.views.inspect.vocabulary import has_merges, merge_columns, vocabulary_columns
 
@@ -25,7 +26,11 @@ class Checked(NamedTuple):
 
 
 def view() -> None:
-    model = model_panel.pick("inspect.model")
+    offer(model_panel.pick("inspect.model"))
+
+
+def offer(model: Model, temperature: float = 1.0) -> None:
+    """`temperature` is that by which the corpus's files were reweighted for training."""
     tokenizer, corpus = model.tokenizer, state.corpus()
     checks = work.run(
         ("exports", model.key, corpus.fingerprint),
@@ -35,7 +40,7 @@ def view() -> None:
     )
     for number, checked in enumerate(checks):
         with st.container(border=True, key=f"export-{number}"):
-            _offer(checked)
+            _card(checked)
     whole = "all of" if corpus.size <= _CHECKED_BYTES else "stretches from all through"
     opened = " An opened tokenizer keeps the format that its library reads." * bool(tokenizer.library)
     show.note(f"The text compared was {whole} {state.corpus_label()}.{opened}")
@@ -49,7 +54,7 @@ def view() -> None:
         if has_merges(tokenizer, model.run):
             show.download("Merges as CSV", lambda: to_csv(merge_columns(tokenizer, model.run)), "merges.csv")
     if model.run:
-        _commands(model.run.settings, corpus)
+        _commands(model.run.settings, corpus, temperature)
 
 
 def sample_text(corpus: Corpus) -> str:
@@ -77,7 +82,7 @@ def check_exports(tokenizer: Tokenizer, text: str, progress: Progress) -> list[C
     return checks
 
 
-def _offer(checked: Checked) -> None:
+def _card(checked: Checked) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.header(checked.label, anchor=False)
         for name, data in checked.files.items():
@@ -90,10 +95,10 @@ def _offer(checked: Checked) -> None:
     st.code(checked.snippet, "python", wrap_lines=True)
 
 
-def _commands(settings: Settings, corpus: Corpus) -> None:
+def _commands(settings: Settings, corpus: Corpus, temperature: float) -> None:
     st.header("Train it again", anchor=False)
     names = [document.name for document in corpus.documents]
-    reading: dict[str, str | None] = {}
+    reading: dict[str, str | None] = {"temperature": None if temperature == 1 else f"{temperature:g}"}
     if sample := SAMPLES.get(state.corpus_name()):
         names = [path.relative_to(FOLDER.parent).as_posix() for path in sorted(FOLDER.glob(sample.files))]
         show.note("From a checkout of this project, this command makes the same tokenizer:")
@@ -108,7 +113,7 @@ def _commands(settings: Settings, corpus: Corpus) -> None:
     st.code(formats.reproduce_command(settings, names, **reading), "bash", wrap_lines=True)
 
     if command := formats.sentencepiece_command(settings):
-        unmatched = unmatched_settings(settings)
+        unmatched = [*unmatched_settings(settings), *["temperature"] * (temperature != 1)]
         show.note(
             "For a corpus too large for this app, SentencePiece trains with the nearest settings"
             + (f", though it has nothing for {', '.join(unmatched)}:" if unmatched else ":")

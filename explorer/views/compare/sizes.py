@@ -30,7 +30,7 @@ def size_chart(
         if not curve.costs:
             continue
         remark = " (trained on this text)" if entry.origin == "seen" else "" if curve.exact else " ≈"
-        remark += ", lossy" * (not curve.lossless)
+        remark += ", changes the text" * (not curve.lossless)
         marker = cells.marker(index) | ({} if index in curves else {"size": 13})
         traces.append(
             {
@@ -54,7 +54,7 @@ def size_chart(
         height=340,
         showlegend=True,
         xaxis=charts.axis("Vocabulary size (log scale)", type="log", tickvals=ticks, tickformat=","),
-        yaxis=charts.axis("Tokens of cost (log scale)", type="log", tickformat=","),
+        yaxis=charts.axis("Cost in tokens (log scale)", type="log", tickformat=","),
         shapes=[guide | {"line": {"color": charts.GREY, "width": 1, "dash": "dot"}}],
     )
 
