@@ -18,7 +18,10 @@ def new_table(entries: int) -> Array:
 
 
 def pair_keys(left: Array, right: Array) -> Array:
-    return (left.astype(np.int64) << 32) | right
+    keys = left.astype(np.int64)
+    keys <<= 32
+    keys |= right
+    return keys
 
 
 @helper
@@ -53,6 +56,8 @@ def _number_keys(keys: Array, table: Array, labels: Array, firsts: Array) -> int
     for index in range(len(keys)):
         entry = table[find_slot(table, keys[index])]
         if entry.key == ABSENT:
+            if distinct == len(firsts):
+                return ABSENT
             entry.key = keys[index]
             entry.value = distinct
             firsts[distinct] = index
@@ -61,9 +66,12 @@ def _number_keys(keys: Array, table: Array, labels: Array, firsts: Array) -> int
     return distinct
 
 
-def number_keys(keys: Array, at_most: int) -> tuple[Array, Array, Array]:
-    """Number the distinct keys by first appearance: each key's label, each label's first index, the table."""
-    at_most = min(at_most, len(keys))
-    table = new_table(at_most)
-    labels, firsts = np.empty(len(keys), np.int32), np.empty(at_most, np.int32)
-    return labels, firsts[: _number_keys(keys, table, labels, firsts)], table
+def number_keys(keys: Array) -> tuple[Array, Array, Array]:
+    """Number the distinct keys as they appear: each key's label, each label's first index, and the table."""
+    labels, room = np.empty(len(keys), np.int32), max(len(keys) // 16, 4_000)
+    while True:  # a small table is quicker, and one that proves too small fills up early
+        room = min(room, len(keys))
+        table, firsts = new_table(room), np.empty(room, np.int32)
+        if (distinct := _number_keys(keys, table, labels, firsts)) != ABSENT:
+            return labels, firsts[:distinct], table
+        room *= 4

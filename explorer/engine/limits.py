@@ -10,6 +10,7 @@ from explorer.engine.errors import ExplorerError
 class Limits:
     corpus_bytes: int = 50_000_000  # all files together, after decompression
     vocab_size: int = 1_000_000
+    unigram_symbols: int = 20_000_000  # in the distinct words, which is all of a text without spaces
     model_bytes: int = 40_000_000
     text_characters: int = 200_000  # one typed or pasted text
     draws: int = 100_000

@@ -7,8 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from explorer.engine import Corpus, ExplorerError, train
+from explorer.engine.limits import Limits
 from explorer.engine.settings import ALGORITHMS, RULES
 from explorer.engine.text.presets import presets_for
+from explorer.engine.unigram import edges
 
 EVERY_PRESET = [(algorithm, preset) for algorithm in ALGORITHMS for preset in presets_for(algorithm)]
 LOSSLESS = [pair for pair in EVERY_PRESET if pair[1] not in ("textbook", "bert")]
@@ -166,3 +168,32 @@ def test_bad_ids_are_refused():
     for id in -1, tokenizer.vocab_size, "a":
         with pytest.raises(ExplorerError, match="An id"):
             tokenizer.decode([id])
+
+
+@pytest.mark.parametrize("text", ["abcdefghij" * 110, "a" * 900])
+def test_a_lattice_past_the_limit_is_refused(monkeypatch, text):
+    monkeypatch.setattr(edges, "LIMITS", Limits(unigram_symbols=1_000))
+    with pytest.raises(ExplorerError, match="too many long, distinct words"):
+        learn(text, "unigram")
+    assert learn("many short words " * 1_000, "unigram").tokenizer.tokenize("words") == ["▁words"]
+
+
+@every_preset
+def test_a_long_text_with_no_words(algorithm, preset):
+    accents = "\u0301" * 40_000
+    with pytest.raises(ExplorerError, match="No words"):
+        learn(accents, algorithm, preset=preset, strip_accents=True)
+    assert learn("ab", algorithm, preset=preset, strip_accents=True).tokenizer.encode(accents) == []
+
+
+@every_preset
+def test_a_long_text_encodes_as_its_words_do(algorithm, preset):
+    """Long enough to be cut into chunks, and its words into blocks."""
+    draw = random.Random(0)
+    text = "".join(
+        draw.choices(["a", "b", "cd", "é", "中", "'s", " ", "\n  ", ",", "1"], [9] * 5 + [1] * 5, k=90_000)
+    )
+    tokenizer = learn(text[:3_000].replace("é", ""), algorithm, 400, preset=preset).tokenizer
+    words = tokenizer.splitter.split(text)
+    by_batch = [tokenizer.segment(words[n : n + 500]).ids.values.tolist() for n in range(0, len(words), 500)]
+    assert tokenizer.encode(text) == [id for batch in by_batch for id in batch]

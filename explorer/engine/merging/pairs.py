@@ -48,30 +48,34 @@ class PairIndex(NamedTuple):
 
 def index_pairs(corpus: SpelledCorpus, starts: Array, ids: Array, vocab_size: int) -> PairIndex:
     """Index the corpus as the tokens `ids`, which start at the cells `starts`. Gaps count as tokens."""
+    paired = (ids[:-1] != GAP) & (ids[1:] != GAP)
+    labels, firsts, _ = number_keys(pair_keys(ids[:-1][paired], ids[1:][paired]))
     cells = np.empty(len(corpus.units), CELL)
-    cells["weight"] = corpus.weights()
     tokens = np.zeros(vocab_size, TOKEN)
     tokens["as_left"] = tokens["as_right"] = NONE
     totals = np.zeros(1, TOTALS)
     totals["tokens"] = corpus.uncovered_tokens()
-
-    paired = np.flatnonzero((ids[:-1] != GAP) & (ids[1:] != GAP))
-    labels, firsts, _ = number_keys(pair_keys(ids[paired], ids[paired + 1]), (int(ids.max()) + 1) ** 2)
     pairs = np.empty(len(firsts) + len(cells) // 4 + 2 * vocab_size + 2, PAIR)
-    index = PairIndex(cells, tokens, pairs, np.empty(3 * len(paired), np.int32), corpus.room, totals)
-    _fill(starts, ids, starts[paired], labels, index)
+    index = PairIndex(cells, tokens, pairs, np.empty(3 * len(labels), np.int32), corpus.room, totals)
+    _fill(starts, ids, starts[:-1][paired], labels, corpus.gaps, corpus.counts, index)
     return index
 
 
 @kernel
-def _fill(starts: Array, ids: Array, positions: Array, labels: Array, index: PairIndex) -> None:
+def _fill(
+    starts: Array, ids: Array, positions: Array, labels: Array, gaps: Array, counts: Array, index: PairIndex
+) -> None:
     cells, tokens, totals = index.cells, index.tokens, index.totals[0]
+    word = 0
     for number in range(len(starts)):
         start, token = starts[number], ids[number]
         end = starts[number + 1] if number + 1 < len(starts) else len(cells)
         cells[start].token = cells[end - 1].token = token
         cells[start].pair = NONE
         if token != GAP:
+            while gaps[word + 1] < start:
+                word += 1
+            cells[start].weight = counts[word]
             tokens[token].length = end - start
             tokens[token].count += cells[start].weight
             totals.tokens += cells[start].weight

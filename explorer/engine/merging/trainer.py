@@ -25,6 +25,7 @@ from explorer.engine.merging.rules import FREQUENCY, beats
 from explorer.engine.settings import RULES
 
 LEADERS = 6  # the winner and its nearest rivals
+_MOST_STEPS_AT_ONCE = 200  # between chances to cancel
 NEVER = np.iinfo(np.int32).max
 CANDIDATE = record(left="i4", right="i4", count="i8", left_count="i8", right_count="i8", score="f8")
 
@@ -65,7 +66,7 @@ def learn_merges(corpus: SpelledCorpus, vocab_size: int, progress: Callable[[flo
         if _out_of_room(index):
             index = index._replace(pairs=_doubled(index.pairs))
             contest = contest._replace(queue=_doubled(contest.queue))
-        stop = min(wanted, step + 16 + step // 2)  # early merges touch the most text
+        stop = min(wanted, step + min(4 + step // 2, _MOST_STEPS_AT_ONCE))  # early merges touch the most text
         step, exhausted = _merge_steps(scratch, index, contest, made, base, step, stop)
     return Record(made.leaders[:step].copy(), made.lengths[: step + 1].copy(), made.joined_at)
 
@@ -171,11 +172,18 @@ def _raise_pairs_of(index: PairIndex, contest: _Contest, left: int, right: int) 
     """The merged tokens are rarer now, so their other pairs may score higher than the queue believes."""
     for side in range(2 if left == right else 4):
         token, on_left = index.tokens[left if side < 2 else right], side % 2 == 0
-        id = token.as_left if on_left else token.as_right
+        id = previous = token.as_left if on_left else token.as_right
         while id != NONE:
             pair = index.pairs[id]
+            following = pair.next_left if on_left else pair.next_right
+            if pair.count > 0 or id == previous:
+                previous = id
+            elif on_left:  # the pair is gone for good, so later walks skip it
+                index.pairs[previous].next_left = following
+            else:
+                index.pairs[previous].next_right = following
             if pair.slot != NONE and pair.count >= contest.min_count:
                 score, entry = score_pair(index, id, contest.rule), contest.queue[pair.slot]
                 if score > entry.score:
                     lift(contest.queue, index, contest.rule, pair.slot, score, entry.position, id)
-            id = pair.next_left if on_left else pair.next_right
+            id = following

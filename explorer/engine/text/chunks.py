@@ -9,12 +9,14 @@ from typing import NamedTuple
 import numpy as np
 import regex
 
+from explorer.engine.errors import ExplorerError
 from explorer.engine.kernels import Array, blocks, helper, in_parallel, kernel
 from explorer.engine.ragged import Ragged
 from explorer.engine.text.distinct import PADDING, distinct_spans
 from explorer.engine.text.units import characters
 
 _BLOCK_BYTES = 1 << 19
+_MOST_BYTES = 500_000_000  # beyond this, positions would overflow their 32 bits
 _PLANE = 0x10000  # characters beyond the first plane are never cut at
 
 
@@ -26,6 +28,8 @@ class Chunks(NamedTuple):
 
 def find_chunks(*parts: bytes, at_punctuation: bool, keep_sequence: bool = False) -> Chunks:
     """The chunks of some UTF-8 text, which is `parts` joined."""
+    if sum(map(len, parts)) > _MOST_BYTES:
+        raise ExplorerError(f"This text is over {_MOST_BYTES // 10**6} MB. Give it in several parts.")
     data = np.concatenate([np.frombuffer(part, np.uint8) for part in (*parts, bytes(PADDING))])
     size, sides = len(data) - PADDING, _sure_cuts(at_punctuation)
 

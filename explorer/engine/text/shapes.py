@@ -42,9 +42,10 @@ def find_words(chunks: Ragged, splitter: Splitter) -> Spans:
     split = splitter.cut([text[start:end] for start, end in pairwise(bounds)])
     words = list(chain.from_iterable(split))
     sizes, per_shape = _lengths(words), _lengths(split)
-    # The words follow each other, except that some presets drop the whitespace between them.
-    in_words = np.flatnonzero(np.isin(shapes.values, code_points("".join(words)), kind="table"))
-    offsets = in_words[np.cumsum(sizes) - sizes] - np.repeat(shape_starts, per_shape)
+    offsets = np.cumsum(sizes) - sizes
+    if sizes.sum() < len(text):  # this preset drops the whitespace between words
+        offsets = np.flatnonzero(np.isin(shapes.values, code_points("".join(words)), kind="table"))[offsets]
+    offsets -= np.repeat(shape_starts, per_shape)
 
     rows, per_chunk = Ragged(np.arange(len(sizes)), per_shape).take(shape_of)
     return Spans(offsets.take(rows) + np.repeat(chunk_starts, per_chunk), sizes.take(rows), per_chunk)

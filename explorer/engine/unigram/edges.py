@@ -9,12 +9,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from explorer.engine.errors import ExplorerError
 from explorer.engine.hashing import ABSENT
 from explorer.engine.kernels import Array, blocks, in_parallel, kernel
+from explorer.engine.limits import LIMITS
 from explorer.engine.text.units import GAP
 from explorer.engine.trie import ROOT, Trie, child
 
 _BLOCK_UNITS = 1 << 16
+_EDGES_A_SYMBOL = 2  # that the limit allows in one shard; very repetitive text has many more
 
 
 class Edges(NamedTuple):
@@ -43,13 +46,25 @@ class Flow(NamedTuple):
     counts: Array  # the expected count of each piece
 
 
+def check_lattice_size(symbols: int) -> None:
+    if symbols > LIMITS.unigram_symbols:
+        raise ExplorerError(
+            "This text has too many long, distinct words for Unigram's lattice to fit in memory. Use a part "
+            "of it, or raise TOKENIZER_EXPLORER_UNIGRAM_SYMBOLS where the program runs."
+        )
+
+
 def find_edges(units: Array, trie: Trie, unknown: int, longest: int) -> Edges:
     """Every piece at every position. A character that is no piece gets an edge for `unknown`."""
+
+    counts: list[int] = []
 
     def search(block: slice) -> Edges:
         size = block.stop - block.start
         found = Edges(*(np.empty(n, np.int32) for n in (size, size * longest, size * longest)))
         count = _find_edges(units[block.start :], trie, unknown, found)
+        counts.append(count)
+        check_lattice_size(sum(counts) // _EDGES_A_SYMBOL)
         return Edges(found.first, found.piece[:count].copy(), found.length[:count].copy())
 
     parts = in_parallel(search, blocks(len(units), max(_BLOCK_UNITS * 16 // max(longest, 16), 1)))

@@ -8,6 +8,7 @@ from explorer.engine.alphabet import SpelledCorpus
 from explorer.engine.errors import ExplorerError
 from explorer.engine.kernels import Array
 from explorer.engine.text.units import SPACE_MARK
+from explorer.engine.unigram.edges import check_lattice_size
 from explorer.engine.unigram.seeds import find_seeds
 from explorer.engine.unigram.tokenizer import UnigramTokenizer
 from explorer.engine.unigram.trainer import prune_to_size
@@ -28,6 +29,7 @@ class UnigramRun:
         characters, target = len(corpus.alphabet), vocab_size - corpus.first_symbol
         if not characters:
             raise ExplorerError("The corpus has no character that a piece can hold. Use other text.")
+        check_lattice_size(len(corpus.units))
         seed_size = settings.seed_size or default_seed_size(characters, target)
         progress(0.05)
         self.seeds = find_seeds(corpus, max(seed_size - characters, 0))

@@ -41,7 +41,7 @@ def find_seeds(corpus: SpelledCorpus, limit: int) -> Seeds:
     symbols, weights = corpus.symbols, corpus.weights().astype(np.float64)
     tiny = len(symbols) <= TINY_CORPUS
     positions = np.flatnonzero(symbols != GAP).astype(np.int32)
-    labels, firsts, _ = number_keys(symbols[positions].astype(np.int64), len(corpus.alphabet))
+    labels, firsts, _ = number_keys(symbols[positions].astype(np.int64))
     counts = np.bincount(labels, weights[positions])
     by_id = np.argsort(symbols[positions[firsts]])
     levels = [Seeds(positions[firsts], np.ones(len(firsts), np.int32), counts).take(by_id)]
@@ -59,8 +59,7 @@ def find_seeds(corpus: SpelledCorpus, limit: int) -> Seeds:
         positions = positions[grows]
         if not len(positions):
             break
-        keys = pair_keys(shorter[grows], following[grows])
-        labels, firsts, _ = number_keys(keys, len(shorter_counts) * len(corpus.alphabet))
+        labels, firsts, _ = number_keys(pair_keys(shorter[grows], following[grows]))
         counts, starts = np.bincount(labels, weights[positions]), positions[firsts]
         levels.append(Seeds(starts, np.full(len(starts), length, np.int32), counts))
         useful.append(counts > (0 if tiny else 1))
