@@ -86,6 +86,8 @@ def _take(page: str) -> Snapshot:
     """Only what the page on screen uses, so that text typed elsewhere stays private."""
     visit = state.visit()
     values = {name: value for name, value in visit.values.items() if name in visit.used}
+    if values.get("corpus") == state.OWN and state.CORPUS_TEXT not in visit.used:
+        del values["corpus"]
     mentioned = json.dumps(values)
     files = {
         name: data for name, data in visit.model_files.items() if json.dumps(f"upload:{name}") in mentioned

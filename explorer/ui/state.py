@@ -12,6 +12,7 @@ from explorer.views.examples import example_sentence, example_word
 
 Value = TypeVar("Value")
 OWN = "own"  # the value of "corpus" for the visitor's own text
+CORPUS_TEXT = "corpus text"  # among the names used, if the page has read the corpus itself
 
 # Values that make sense for one corpus only, by the last part of their name.
 _PER_CORPUS = {"step", "merges", "round", "vocab_size", "seed_size", "window", "path", "token"}
@@ -84,6 +85,7 @@ def corpus_name() -> str:
 
 def corpus() -> Corpus:
     name, own = corpus_name(), visit().own_corpus
+    visit().used.add(CORPUS_TEXT)
     return own if name == OWN and own else sample_corpus(name)
 
 

@@ -42,7 +42,7 @@ def test_a_shared_link_opens_the_same_view_in_a_fresh_browser(visit, name):
     page.keyboard.press("ArrowRight")
     before = view_of(page)
     dialog = share(page)
-    expect(dialog).to_contain_text("This link contains your own corpus")
+    assert ("This link contains your own corpus" in dialog.inner_text()) == (name != "learn")
     assert view_of(visit(url=dialog.locator("code").inner_text())) == before
 
 
