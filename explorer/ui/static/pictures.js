@@ -14,12 +14,19 @@ function shape(tag, attributes) {
 
 const place = ({ x, y, width, height }) => ({ x, y, width, height });
 
+// The page's font does not travel with the file, and a wider one would run words together.
+function holdWidth(text, width) {
+  text.setAttribute("textLength", width);
+  text.setAttribute("lengthAdjust", "spacingAndGlyphs");
+}
+
 function copySvg(svg) {
   const copy = svg.cloneNode(true);
   const copies = copy.querySelectorAll("*");
   svg.querySelectorAll("*").forEach((original, index) => {
     const style = getComputedStyle(original);
     COPIED.forEach((name) => copies[index].style?.setProperty(name, style.getPropertyValue(name)));
+    if (original.matches("text") && !original.querySelector(".line")) holdWidth(copies[index], original.getComputedTextLength());
   });
   copy.removeAttribute("style");
   Object.entries(place(svg.getBoundingClientRect())).forEach(([name, value]) => copy.setAttribute(name, value));
@@ -37,6 +44,7 @@ function* words(node, style) {
     FONT.forEach((name) => text.setAttribute(name, style.getPropertyValue(name)));
     text.setAttribute("text-anchor", "middle");
     text.setAttribute("dominant-baseline", "central");
+    if (range.getClientRects().length === 1) holdWidth(text, box.width);
     text.textContent = word[0];
     yield text;
   }
@@ -55,7 +63,8 @@ function* trace(node) {
   const stroke = parseFloat(style.borderLeftWidth) && parseFloat(style.borderTopWidth) ? style.borderTopColor : "none";
   if (shown && (stroke !== "none" || style.backgroundColor !== "rgba(0, 0, 0, 0)")) {
     const rx = parseFloat(style.borderTopLeftRadius);
-    yield shape("rect", { ...place(node.getBoundingClientRect()), rx, fill: style.backgroundColor, stroke });
+    const paint = { fill: style.backgroundColor, stroke, "stroke-width": style.boxShadow === "none" ? 1 : 3 };
+    yield shape("rect", { ...place(node.getBoundingClientRect()), rx, ...paint });
   }
   for (const child of node.childNodes) {
     if (child instanceof Element) yield* trace(child);
@@ -65,7 +74,7 @@ function* trace(node) {
 
 function toSvg(picture) {
   picture.getAnimations({ subtree: true }).forEach((animation) => animation.finish());
-  const box = picture.getBoundingClientRect();
+  const box = (picture.querySelector(".stGraphVizChart svg") ?? picture).getBoundingClientRect();
   const [x, y, width, height] = [box.x - MARGIN, box.y - MARGIN, box.width + 2 * MARGIN, box.height + 2 * MARGIN];
   const svg = shape("svg", { width, height, viewBox: `${x} ${y} ${width} ${height}` });
   const fill = getComputedStyle(document.querySelector(".stApp")).backgroundColor;
