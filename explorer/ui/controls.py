@@ -121,8 +121,15 @@ def current_sentence() -> str:
 
 
 def guessing(name: str, label: str, question: str) -> bool:
-    """Predict mode for a view with no player: ask the question until the toggle `name` is switched on."""
-    if not state.predicting() or toggle(name, label):
+    """Predict mode for a view with no player: ask the question until the button, or a clicker, reveals."""
+    if not state.predicting():
         return False
-    show.notice(question)
-    return True
+    revealed = state.flag(name)
+    with st.container(
+        horizontal=True, vertical_alignment="center", width="content" if revealed else "stretch"
+    ):
+        label, key = ("Hide", "PageUp") if revealed else (label, "PageDown")
+        st.button(label, f"guess-{key}", on_click=state.put, args=(name, not revealed), shortcut=key)
+        if not revealed:
+            show.notice(question)
+    return not revealed

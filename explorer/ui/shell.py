@@ -29,7 +29,7 @@ def main() -> None:
     with st.sidebar:
         corpus_panel.panel()
     with layout.prepare():
-        controls.toggle("predict", "Predict", help="Hide each answer until the next key press.")
+        predict = st.container(width="content")
         controls.toggle("projector", "Projector")
         share = st.button("Share", icon=":material/link:", key="share")
     with st.sidebar:
@@ -44,6 +44,9 @@ def main() -> None:
         show.error(problem)
     except state.Halt:
         pass
+    if "predict" in state.visit().used:  # only a view that has an answer to hide asks for it
+        with predict:
+            controls.toggle("predict", "Predict", help="Hide each answer until the next key press.")
     if share:
         sharing.dialog(page.url_path or "start")
     warmup.start()

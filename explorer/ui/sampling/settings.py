@@ -7,7 +7,7 @@ import streamlit as st
 
 from explorer.engine.limits import LIMITS
 from explorer.engine.unigram.draws import Sampler
-from explorer.ui import controls, show, state, work
+from explorer.ui import controls, layout, show, state, work
 from explorer.ui.models import Model
 from explorer.ui.unigram import source
 
@@ -36,20 +36,16 @@ def alpha_slider() -> float:
 
 def setup(model: Model, *, sentence: bool = False, many: bool = True) -> Setup:
     """`sentence`: start from a sentence, not a word. `many`: ask how many draws to make."""
+    with layout.model_section():
+        nbest = controls.number(
+            "sampling.nbest", "From the n best", 1, _MOST_NBEST, None, placeholder="All paths"
+        )
+        wanted = controls.number("sampling.draws", "Draws", 1, LIMITS.draws, 1_000, 1_000) if many else 1
+        seed = controls.number("sampling.seed", "Seed", 0, 2**31, 0)
     with st.container(horizontal=True, vertical_alignment="bottom", key="sampling-inputs"):
         typed = source.text_box(state.default_sentence() if sentence else None)
         with st.container(key="alpha", gap=None):
             alpha = alpha_slider()
-        with show.settings("draws", horizontal=True, width="content"):
-            nbest = controls.number(
-                "sampling.nbest", "From the n best", 1, _MOST_NBEST, None, placeholder="All paths", width=115
-            )
-            wanted = (
-                controls.number("sampling.draws", "Draws", 1, LIMITS.draws, 1_000, 1_000, width=90)
-                if many
-                else 1
-            )
-            seed = controls.number("sampling.seed", "Seed", 0, 2**31, 0, width=70)
         st.button("Draw again", on_click=state.put, args=("sampling.seed", (seed + 1) % 2**31))
     text = typed[:_LONGEST_TEXT]
     source.words_of(model, text)

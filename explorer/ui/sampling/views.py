@@ -29,7 +29,7 @@ _ALPHAS = (
 def histogram(model: Model) -> None:
     setup = settings.setup(model)
     counts = work.remember(("tally", setup.key), lambda: tally(setup.sampler, setup.draws, setup.seed, _BARS))
-    if _guessing("How often will the best path be drawn?"):
+    if controls.guessing("sampling.reveal", "Reveal", "How often will the best path be drawn?"):
         return
     summary = sampling.describe(counts)
     figure = sampling.histogram([_group("Unigram", model, counts)], _HEIGHT, rows=6)
@@ -51,7 +51,9 @@ def spread(model: Model) -> None:
     entropies = work.remember(
         ("entropies", model.key, setup.text, sampler.nbest), lambda: sampler.entropies(_ALPHAS)
     )
-    if _guessing("As α falls, do the draws get longer or shorter?"):
+    if controls.guessing(
+        "sampling.spread.reveal", "Reveal", "As α falls, do the draws get longer or shorter?"
+    ):
         return
     (entropy,), best = sampler.entropies([sampler.alpha]), len(lattice.best().ids)
     mean = float(exact @ np.arange(len(exact)))
@@ -96,7 +98,8 @@ def dropout(model: Model) -> None:
             tally_dropout(merger, text, chance, setup.draws, setup.seed, _BARS_BESIDE),
         ),
     )
-    if _guessing("Which of Unigram, WordPiece, BPE and BPE-dropout can split one text in several ways?"):
+    question = "Which of Unigram, WordPiece, BPE and BPE-dropout can split one text in several ways?"
+    if controls.guessing("sampling.dropout.reveal", "Reveal", question):
         return
     sides = {
         "unigram-draws": [
@@ -134,10 +137,6 @@ def _single(model: Model, text: str, draws: int) -> Tally:
 
 def _group(title: str, model: Model, counts: Tally) -> Group:
     return Group(title, ALGORITHM_COLOURS[model.tokenizer.algorithm], model.tokenizer.vocabulary, counts)
-
-
-def _guessing(question: str) -> bool:
-    return controls.guessing("sampling.reveal", "Reveal", question)
 
 
 def _explain(text: str) -> None:

@@ -19,9 +19,9 @@ def view(model: Model) -> None:
         text = controls.sentence("Text to encode")
         typed = controls.text(
             "wordpiece.pieces",
-            "Or match against your own vocabulary",
+            "Your own vocabulary",
             longest=_LONGEST_VOCABULARY,
-            placeholder="new ##est ##e ##s ##t",
+            placeholder="e.g. new ##est ##e ##s ##t",
         )
     # A comma after a piece is a separator; a comma alone is a piece.
     pieces = [piece if piece in (",", "##,") else piece.removesuffix(",") for piece in typed.split()]

@@ -45,15 +45,18 @@ def plot_view(model: Model) -> None:
         with show.settings("wordpiece-rule", width="content"):
             rule_control()
         step = controls.slider("wordpiece.step", "Merge", 0, run.steps, 0)
+        guessing = controls.guessing("wordpiece.reveal", "Reveal", "Which dot does each rule take?")
     table, rule = _table(model, run, step), str(run.settings.rule)
     figure = pairs.count_against_score(
         table,
         merge_player.labels_of(model),
         rule,
-        winners=not state.predicting(),
+        winners=not guessing,
         height=380 if state.projecting() else 400,
     )
     show.chart(figure, "pairs", f"{_title(step)}: each pair's count against its score")
+    if guessing:
+        return
     st.caption(
         "The gain weighs how well two tokens go together by how often they do, so frequent pairs can win."
         if rule == "likelihood"

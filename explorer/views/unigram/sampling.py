@@ -56,11 +56,12 @@ def histogram(groups: Sequence[Group], height: int, rows: int = 0) -> "Figure":
         showlegend=len(groups) == 1,
         annotations=annotations,
         barmode="overlay",
-        margin={"l": 10, "r": 10, "t": 30 if len(groups) == 1 else 0, "b": 10},
+        # The figures beside the longest bar need pixels, however narrow the screen.
+        margin={"l": 0, "b": 10} | ({"r": 100, "t": 30} if len(groups) == 1 else {"r": 35, "t": 0}),
         xaxis=charts.axis(
             "Share of the draws",
             tickformat=".0%",
-            range=[0, (1.35 if len(groups) == 1 else 1.25) * widest],
+            range=[0, 1.2 * widest],
             showgrid=True,
             tickvals=_ticks(widest),
         ),
