@@ -1,7 +1,9 @@
-from explorer.ui import layout, start
+from explorer.ui import layout, start, state
 
 layout.heading("Tokenizer Explorer")
-start.welcome()
-start.one_sentence_every_way()
-start.growing_vocabulary()
-start.cards()
+if state.is_set("lesson"):  # its steps speak of this picture alone
+    start.one_sentence_every_way()
+else:
+    start.welcome()
+    start.pictures()
+    start.cards()

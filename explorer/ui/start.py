@@ -16,17 +16,26 @@ _CARDS = {
     "bpe": "**BPE** joins the most frequent pair, again and again, and encodes by replaying those merges.",
     "wordpiece": "**WordPiece** joins the pair that belongs together most, and encodes by longest match.",
     "unigram": "**Unigram** starts with too many pieces and prunes them, and encodes by the likeliest split.",
-    "learn": "**New to this?** Short lessons open each view in the right state, with exercises after.",
+    "learn": "**New to this?** Short lessons guide you through each algorithm, with exercises after.",
 }
 
 
 def welcome() -> None:
     with st.container(key="welcome", horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.write(
-            "Language models read text as *tokens*: pieces of words, learned from a corpus.  \n"
-            "Watch BPE, WordPiece and Unigram learn them, on a sample or on your own text."
+            "Language models read text as *tokens*: pieces of words, learned from sample text.  \n"
+            "BPE, WordPiece and Unigram are three ways to learn them."
         )
         tour_button("Take the ten-minute tour")
+
+
+def pictures() -> None:
+    """On a phone, base.css turns these two round, so that a merge happens on the first screen."""
+    with st.container(key="start-pictures"):
+        with st.container(gap="xsmall"):
+            one_sentence_every_way()
+        with st.container(gap="xsmall"):
+            _growing_vocabulary()
 
 
 def one_sentence_every_way() -> None:
@@ -55,8 +64,8 @@ def one_sentence_every_way() -> None:
     )
 
 
-def growing_vocabulary() -> None:
-    st.header("See a vocabulary grow", anchor=False)
+def _growing_vocabulary() -> None:
+    st.header("Watch BPE merge letters into tokens", anchor=False)
     film = work.remember("start film", lambda: merges_film(train(sample_corpus("low"), "bpe")), public=True)
     player.play("start.step", film, label="BPE on four words", unit="Merge", autoplay=True)
 

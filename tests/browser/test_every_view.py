@@ -57,6 +57,42 @@ def test_the_main_picture_fits_a_projector(visit, name, view):
             assert box["x"] + box["width"] <= width, (width, box)
 
 
+def test_a_phone_opens_on_a_merge_in_motion(visit):
+    page = visit(size=(390, 700), reduced_motion="no-preference")
+    expect(page.locator(".merge-words .lit").first).to_be_in_viewport()
+    expect(page.get_by_role("button", name="Pause")).to_be_in_viewport()
+
+
+def test_a_film_below_the_fold_waits_to_be_seen(visit):
+    page = visit(size=(1280, 600), reduced_motion="no-preference")
+    expect(page.locator(".player")).to_have_attribute("data-step", "0")
+    page.locator(".stage").scroll_into_view_if_needed()
+    expect(page.get_by_role("button", name="Pause")).to_be_visible()
+
+
+def test_a_clicker_works_after_typing(visit):
+    page = visit("bpe", {"corpus": "low", "bpe.view": "encoding"})
+    page.get_by_label("Text to encode").fill("lowest")
+    settle(page, 500)
+    page.keyboard.press("PageDown")
+    expect(page.locator(".player")).to_have_attribute("data-step", "1")
+
+
+def test_predict_is_offered_where_it_hides_something_and_reveals_one_view_at_a_time(visit):
+    page = visit("sampling", {"predict": True})
+    chart = page.locator(".stPlotlyChart")
+    expect(chart).to_have_count(0)
+    page.keyboard.press("PageDown")
+    expect(chart).to_have_count(1)
+    page.get_by_role("radio", name="Spread").click()
+    expect(page.get_by_text("longer or shorter?")).to_be_visible()
+    expect(chart).to_have_count(0)
+    go(page, "Learn")
+    expect(page.get_by_text("Predict", exact=True)).to_have_count(0)
+    go(page, "BPE")
+    expect(page.get_by_label("Predict", exact=True)).to_be_checked()
+
+
 def test_projector_mode_is_in_the_address(visit, address):
     page = visit(url=f"{address}/bpe?projector=1")
     go(page, "Unigram")

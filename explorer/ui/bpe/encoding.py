@@ -29,11 +29,15 @@ def view(model: Model) -> None:
     )
     player.play("bpe.encode.step", film, label="BPE encoding")
 
-    st.header("Merge trees", anchor=False)
-    longest = max(range(len(words)), key=lambda number: len(words[number]))
-    names = tokens.numbered(map(tokens.visible, words))
-    word = words[controls.select("bpe.tree.token", "Word", names, longest, width=260)]
-    dot = merge_tree_dot(tokenizer.vocabulary, tokenizer.trees(word, merges), bytes_as)
+    with st.container(horizontal=True, gap="medium"):
+        st.header("Merge trees", anchor=False, width="content")
+        chosen = max(range(len(words)), key=lambda number: len(words[number]))
+        if len(words) > 1:
+            names = tokens.numbered(map(tokens.visible, words))
+            chosen = controls.select(
+                "bpe.tree.token", "Word", names, chosen, width=220, label_visibility="collapsed"
+            )
+    dot = merge_tree_dot(tokenizer.vocabulary, tokenizer.trees(words[chosen], merges), bytes_as)
     with show.answer("trees"):
         show.graph(
             dot, "merge-trees", "Each token of the word, above the two tokens that were merged to make it"

@@ -98,8 +98,14 @@ class Player {
     if (this.film || reel.id !== this.data.film) return;
     this.film = film;
     this.draw();
-    if (this.data.autoplay && !this.timer && !matchMedia("(prefers-reduced-motion: reduce)").matches) this.play();
+    if (this.data.autoplay && !matchMedia("(prefers-reduced-motion: reduce)").matches) this.sight.observe(this.stage);
   }
+
+  // A film further down the page waits for its audience.
+  sight = new IntersectionObserver(
+    (entries) => entries.at(-1).isIntersecting && this.data.autoplay && !this.timer && this.play(),
+    { rootMargin: "0px 0px -150px 0px" },
+  );
 
   press(event) {
     this.tabbed ||= event.key === "Tab";
@@ -138,6 +144,7 @@ class Player {
   }
 
   play() {
+    this.sight.disconnect();
     if (this.step === this.data.last && !this.concealed) this.step = 0;
     else this.advance();
     this.draw(true);
@@ -196,6 +203,7 @@ class Player {
     this.stop();
     clearTimeout(this.resting);
     this.listeners.abort();
+    this.sight.disconnect();
     this.root.remove();
     if (!document.querySelector(".player")) announce({});
   }

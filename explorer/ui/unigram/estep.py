@@ -30,7 +30,7 @@ def view() -> None:
     model = source.pick()
     history = training.history_of(model)
     default = work.remember(("e-step word", model.key), lambda: _example(history)) if history else None
-    inputs = st.container(horizontal=True, vertical_alignment="bottom")
+    inputs = st.container(horizontal=True, vertical_alignment="bottom", key="lattice-inputs")
     with inputs:
         text = source.text_box(default)
     parts = source.parts_of(model, text)

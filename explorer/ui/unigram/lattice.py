@@ -141,7 +141,8 @@ def _edit_controls(model: Model, lattice: Lattice, part: Part) -> tuple[str | No
         return None, ""
     if state.is_set("unigram.piece") and state.choice("unigram.piece", by_piece, None) is None:
         _change_piece(next(iter(by_piece)))
-    options = {piece: tokens.visible(piece) for piece in by_piece}
+    wording = "P({}) =" if state.projecting() else "{}"  # a projector has no room for the labels
+    options = {piece: wording.format(tokens.visible(piece)) for piece in by_piece}
     shared: dict[str, Any] = {"label_visibility": source.labels(), "width": 170}
     piece = controls.select("unigram.piece", "Edit a piece", options, store=_change_piece, **shared)
     edge, label = by_piece[piece], "Its probability"

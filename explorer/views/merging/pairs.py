@@ -116,13 +116,19 @@ def count_against_score(
         row = int(table.ranks[other].argmin())
         marker = {"color": RULE_COLOURS[other], "symbol": _MARKERS[other], "size": size}
         traces.append(dots([row], name=f"{other} picks {name(row)}", hovertext=[hover(row)], marker=marker))
-    logarithmic = {"type": "log", "dtick": 1, "exponentformat": "power"}
     return charts.figure(
         traces,
         height=height,
-        xaxis=charts.axis("count(A,B)", **logarithmic),
-        yaxis=charts.axis("gain in nats") if gain else charts.axis("ratio", **logarithmic),
+        xaxis=charts.axis("count(A,B)", **_logarithmic(counts)),
+        yaxis=charts.axis("gain in nats") if gain else charts.axis("ratio", **_logarithmic(scores)),
     )
+
+
+def _logarithmic(values: Array) -> dict[str, Any]:
+    """A tick at each power of ten, unless that would leave a small corpus with hardly any."""
+    if values.max() > 100 * values.min():
+        return {"type": "log", "dtick": 1, "exponentformat": "power"}
+    return {"type": "log", "dtick": "D1" if values.max() < 5 * values.min() else "D2", "tickformat": "~r"}
 
 
 def _cell(values: Array) -> Array:
