@@ -127,6 +127,17 @@ def test_predict_hides_each_merge_until_the_next_key(visit):
     assert page.locator(".headline").inner_text() == "Merge 1 e + s → es"
 
 
+def test_predict_does_not_list_the_words_that_hold_the_pair(visit):
+    page = visit("bpe", {"corpus": "prose", "bpe.step": 4, "predict": True})
+    expect(page.locator(".merge-words .word:visible")).to_have_count(0)
+    choices = page.locator(".choices .toks:visible").all_text_contents()
+    page.keyboard.press("PageDown")
+    expect(page.locator(".choices")).to_be_hidden()
+    rivals = page.locator(".rival .toks:visible").all_text_contents()
+    assert choices != rivals
+    assert sorted(choices) == sorted(rivals)
+
+
 def test_search_jumps_to_a_birth(visit):
     page = visit("bpe", {"corpus": "low"})
     for _ in range(2):

@@ -47,6 +47,14 @@ export function drawMerges(film, step, sentence) {
     div("word", span("times", `${whole(count)} ×`), span("toks", ...(film.whole ? ids : fit(ids, made, labels)).map(token))),
   );
   const main = div("merge-words", element("h2", "", film.wordsTitle[step > 0 ? 1 : 0]), div("word-list", ...words));
+  if (step > 0 && !film.whole) {
+    // These words were picked for holding the pair, so a class guesses among the rivals instead.
+    const spell = (row) => labels[film.left[row]] + labels[film.right[row]];
+    const choices = contest(film, top).sort((a, b) => spell(a).localeCompare(spell(b)));
+    const pairs = choices.map((row) => span("toks", ...pairOf(row)));
+    const question = div("question choices", element("h2", "", "It is one of these"), div("", ...pairs));
+    main.replaceChildren(question, div("answer", ...main.children));
+  }
   const typed = div("merge-sentence");
   if (sentence?.length) {
     const ids = sentence.flatMap((states) => states.findLast(([from]) => from <= step)[1]);
@@ -78,9 +86,14 @@ export function drawMerges(film, step, sentence) {
   return div("merges", div("merge-head", headline, totals), div("merge-body", main, rivals(film, step, top, pairOf), history, typed));
 }
 
-function rivals(film, step, top, pairOf) {
+function contest(film, top) {
   const rows = [];
   for (let row = top; row < top + film.width && film.count[row] > 0; row += 1) rows.push(row);
+  return rows;
+}
+
+function rivals(film, step, top, pairOf) {
+  const rows = contest(film, top);
   const scores = film.score ?? film.count;
   const largest = Math.max(...rows.map((row) => Math.abs(scores[row])), Number.MIN_VALUE);
   const ties = film.ties[top / film.width];
