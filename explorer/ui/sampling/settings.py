@@ -4,10 +4,11 @@ from collections.abc import Hashable
 from typing import NamedTuple
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from explorer.engine.limits import LIMITS
 from explorer.engine.unigram.draws import Sampler
-from explorer.ui import controls, layout, show, state, work
+from explorer.ui import controls, show, state, work
 from explorer.ui.models import Model
 from explorer.ui.unigram import source
 
@@ -25,6 +26,7 @@ class Setup(NamedTuple):
     sampler: Sampler
     draws: int
     seed: int
+    sliders: DeltaGenerator  # the place for a slider of the view's own
 
 
 def alpha_slider() -> float:
@@ -36,17 +38,19 @@ def alpha_slider() -> float:
 
 def setup(model: Model, *, sentence: bool = False, many: bool = True) -> Setup:
     """`sentence`: start from a sentence, not a word. `many`: ask how many draws to make."""
-    with layout.model_section():
-        nbest = controls.number(
-            "sampling.nbest", "From the n best", 1, _MOST_NBEST, None, placeholder="All paths"
-        )
-        wanted = controls.number("sampling.draws", "Draws", 1, LIMITS.draws, 1_000, 1_000) if many else 1
-        seed = controls.number("sampling.seed", "Seed", 0, 2**31, 0)
     with st.container(horizontal=True, vertical_alignment="bottom", key="sampling-inputs"):
         typed = source.text_box(state.default_sentence() if sentence else None)
-        with st.container(key="alpha", gap=None):
+        sliders = st.container(horizontal=True, key="sliders")
+        with sliders.container(key="alpha", gap=None):
             alpha = alpha_slider()
-        st.button("Draw again", on_click=state.put, args=("sampling.seed", (seed + 1) % 2**31))
+        again = st.container(width="content")
+        with show.settings("draws", width="content"), st.popover("Options"):
+            nbest = controls.number(
+                "sampling.nbest", "From the n best", 1, _MOST_NBEST, None, placeholder="All paths"
+            )
+            wanted = controls.number("sampling.draws", "Draws", 1, LIMITS.draws, 1_000, 1_000) if many else 1
+            seed = controls.number("sampling.seed", "Seed", 0, 2**31, 0)
+        again.button("Draw again", on_click=state.put, args=("sampling.seed", (seed + 1) % 2**31))
     text = typed[:_LONGEST_TEXT]
     source.words_of(model, text)
     lattice = work.remember(
@@ -59,4 +63,4 @@ def setup(model: Model, *, sentence: bool = False, many: bool = True) -> Setup:
     if limits:
         show.notice(f"This text is long, so only {' and '.join(limits)} are used.")
     key = (model.key, text, alpha, nbest, draws, seed)
-    return Setup(key, model, text, Sampler(lattice, alpha, nbest), draws, seed)
+    return Setup(key, model, text, Sampler(lattice, alpha, nbest), draws, seed, sliders)

@@ -89,7 +89,7 @@ def dropout(model: Model) -> None:
     merger, text = bpe.tokenizer, setup.text
     if not isinstance(merger, BPETokenizer):
         raise ExplorerError(f"{bpe.label} is not a BPE tokenizer. Pick another in the sidebar.")
-    with layout.model_section():
+    with setup.sliders:
         chance = controls.slider("sampling.dropout", "BPE-dropout", 0.0, 1.0, 0.1, 0.01)
     sampled, dropped = work.remember(
         ("dropout", setup.key, bpe.key, chance),
@@ -120,7 +120,7 @@ def dropout(model: Model) -> None:
             figure = sampling.histogram(groups, _HEIGHT, rows=_BARS_BESIDE + 4)
             show.chart(figure, name, ". ".join(group.title for group in groups))
     _explain(
-        f"BPE-dropout passes over each merge on offer with probability {chance:g}, which the sidebar sets. "
+        f"BPE-dropout passes over each merge on offer with probability {chance:g}. "
         "It gives a split no probability, so only Unigram has exact chances (◆)."
     )
 

@@ -71,7 +71,7 @@ def view() -> None:
         if section:
             with section:
                 columns = work.remember(("overlap table", ours.key, theirs.key), overlap.columns)
-                show.table(columns, "vocabularies", "The pieces of both vocabularies")
+                show.table(columns, "vocabularies", "The pieces of both vocabularies", placeholder="–")
 
 
 def _answers(model: Model, text: str, alpha: float) -> str:
