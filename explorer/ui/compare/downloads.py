@@ -17,9 +17,10 @@ _QUICK_BYTES = 300_000  # up to here, a download can measure what is missing wit
 def offer(lineup: Lineup) -> None:
     used = set(state.visit().used)  # a link to this view must not carry the text typed in another
     try:
-        with show.settings("downloads", horizontal=True):
+        with show.settings("downloads"):
             if _prepared(lineup):
-                _buttons(lineup)
+                with st.container(horizontal=True):
+                    _buttons(lineup)
     finally:
         state.visit().used = used
 

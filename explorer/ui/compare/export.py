@@ -30,7 +30,8 @@ def view(lineup: Lineup) -> None:
         if entry.settings and len(state.corpus().documents) > 1:
             temperature = languages.temperature_control()
     if entry.settings:
-        model = _on_whole_corpus(entry, entry.settings, temperature)
+        with st.container():
+            model = _on_whole_corpus(entry, entry.settings, temperature)
         weighting = f" at temperature {temperature:g}" * (temperature != 1)
         layout.subtitle(
             f"{entry.label} on {state.corpus_label()}{weighting} · {model.tokenizer.vocab_size:,} tokens"

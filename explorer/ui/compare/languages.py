@@ -9,7 +9,7 @@ from explorer.engine.metrics.groups import GROUP_MEASURES, HOTTEST, reweighted
 from explorer.engine.metrics.scorecard import Score, score
 from explorer.engine.training import Progress, train_with
 from explorer.ui import controls, show, state, work
-from explorer.ui.compare.lineup import Lineup, Task
+from explorer.ui.compare.lineup import Lineup, Task, run_all
 from explorer.ui.compare.scores import say_basis, warn_if_unsplit
 from explorer.views.compare.groups import Weighting, group_table
 
@@ -47,7 +47,7 @@ def view(lineup: Lineup) -> None:
             temperature_control()
 
     scores = lineup.scores()
-    weighting = Weighting(temperature(), {index: task.run() for index, task in tasks(lineup).items()})
+    weighting = Weighting(temperature(), run_all(tasks(lineup)))
     choices = weighting.temperature, measure, reference(lineup), *((e.key, e.label) for e in lineup.entries)
     draw = partial(
         group_table, split, lineup.bootstrap, lineup.entries, scores, weighting, measure, reference(lineup)

@@ -1,6 +1,6 @@
 """The tokenizers being compared, all trained on the training part only, and their scores."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
@@ -49,6 +49,12 @@ class Task(Generic[Result]):
         return lambda: self.perform(lambda share: None) if known is None else known
 
 
+def run_all(tasks: Mapping[int, Task[Result]]) -> dict[int, Result]:
+    """The progress bars share one place, so that what follows them does not move between reruns."""
+    with st.container():
+        return {index: task.run() for index, task in tasks.items()}
+
+
 @dataclass(frozen=True)
 class Lineup:
     key: Hashable  # stands for the split
@@ -68,7 +74,7 @@ class Lineup:
         )
 
     def scores(self) -> list[Score]:
-        return [self.scoring(entry).run() for entry in self.entries]
+        return list(run_all(dict(enumerate(map(self.scoring, self.entries)))).values())
 
     @property
     def subword(self) -> list[Entry]:
@@ -86,7 +92,12 @@ def assemble() -> Lineup:
     if not picks:
         raise ExplorerError("There is nothing to compare. Pick some tokenizers in the sidebar.")
 
-    lineup, entries = lineup_of_none(), []
+    with st.container():  # one place for every progress bar, as in `run_all`
+        return _trained(lineup_of_none(), picks, with_baselines)
+
+
+def _trained(lineup: Lineup, picks: Sequence[picker.Pick], with_baselines: bool) -> Lineup:
+    entries = []
     for pick in picks:
         try:
             entries.append(_entry(lineup, pick))

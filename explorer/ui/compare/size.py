@@ -6,7 +6,7 @@ from functools import partial
 from explorer.engine import Settings
 from explorer.engine.metrics.sizes import Curve, ladder, size_curve
 from explorer.ui import controls, show, state
-from explorer.ui.compare.lineup import Lineup, Task
+from explorer.ui.compare.lineup import Lineup, Task, run_all
 from explorer.ui.compare.scores import say_basis, warn_if_unsplit
 from explorer.views.compare import sizes
 
@@ -20,7 +20,7 @@ def view(lineup: Lineup) -> None:
     with show.settings("size", horizontal=True):
         controls.switch(_REACH[0], "Up to this many times the size", *_REACH[1:])
         controls.number("compare.width", "Embedding width", *_WIDTHS, 64, width=160)
-    entries, curves = lineup.entries, {index: task.run() for index, task in tasks(lineup).items()}
+    entries, curves = lineup.entries, run_all(tasks(lineup))
     costs = {
         index: lineup.scoring(entry).run().total("cost")
         for index, entry in enumerate(entries)

@@ -32,12 +32,13 @@ def view() -> None:
 def offer(model: Model, temperature: float = 1.0) -> None:
     """`temperature` is that by which the corpus's files were reweighted for training."""
     tokenizer, corpus = model.tokenizer, state.corpus()
-    checks = work.run(
-        ("exports", model.key, corpus.fingerprint),
-        "Checking each file in its library",
-        lambda progress: check_exports(tokenizer, sample_text(corpus), progress),
-        size=_CHECKED_BYTES + 30 * tokenizer.vocab_size,
-    )
+    with st.container():  # holds the progress bar's place, so that the cards do not move between reruns
+        checks = work.run(
+            ("exports", model.key, corpus.fingerprint),
+            "Checking each file in its library",
+            lambda progress: check_exports(tokenizer, sample_text(corpus), progress),
+            size=_CHECKED_BYTES + 30 * tokenizer.vocab_size,
+        )
     for number, checked in enumerate(checks):
         with st.container(border=True, key=f"export-{number}"):
             _card(checked)
