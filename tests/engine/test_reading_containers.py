@@ -33,12 +33,16 @@ def word_file(*paragraphs, table=(), xml=None):
     return file.getvalue()
 
 
-def pdf_file(*pages, password=None):
+def pdf_file(*pages, password=None, glyphs=None):
     def dictionary(**entries):
         return DictionaryObject({NameObject(f"/{key}"): value for key, value in entries.items()})
 
     writer = pypdf.PdfWriter()
     font = dictionary(Subtype=NameObject("/Type1"), BaseFont=NameObject("/Helvetica"))
+    if glyphs:
+        pairs = " ".join(f"<{ord(code):02X}> <{ord(glyph):04X}>" for code, glyph in glyphs.items())
+        font[NameObject("/ToUnicode")] = meanings = StreamObject()
+        meanings.set_data(f"{len(glyphs)} beginbfchar\n{pairs}\nendbfchar".encode())
     for text in pages:
         page = writer.add_blank_page(300, 300)
         page[NameObject("/Resources")] = dictionary(Font=dictionary(F1=font))
@@ -80,6 +84,13 @@ def test_pdf_pages():
     data = pdf_file("The low road", "A newer page")
     for packed in (data, gzip.compress(data)):
         assert read_document("a.PDF", packed).text == "The low road\nA newer page\n"
+
+
+def test_pdf_glyphs_become_the_characters_that_were_typed():
+    data = pdf_file(
+        "Ane BCD xE", glyphs={"A": "\ufb01", "B": "\u2f08", "C": "\u2ed3", "D": "\u2e9f", "E": "²"}
+    )
+    assert read_document("a.pdf", data).text == "fine 人长母 x²\n"
 
 
 FILES = [gzip.compress(b"The low road", mtime=0), word_file("The low road"), pdf_file("The low road")]

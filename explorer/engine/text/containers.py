@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import unicodedata
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,6 +17,14 @@ _WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 # Word keeps a second copy of text boxes, for old readers, and of text that was moved under Track Changes.
 _COPIES = ("{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback", _WORD + "moveFrom")
 _RUN_CONTENT = tuple(_WORD + tag for tag in ("t", "tab", "br", "cr", "noBreakHyphen"))
+# A PDF names glyphs, so "fi" comes back as a ligature, and 人 as the radical that shares its glyph.
+_LIGATURES, _KANGXI_RADICALS = range(0xFB00, 0xFB07), range(0x2F00, 0x2FD6)
+_AS_TYPED = {code: unicodedata.normalize("NFKC", chr(code)) for code in (*_LIGATURES, *_KANGXI_RADICALS)}
+_AS_TYPED |= zip(  # the radicals that NFKC leaves alone
+    map(ord, "⺎⺒⺔⺟⺠⻁⻄⻅⻆⻉⻋⻑⻓⻔⻘⻙⻚⻛⻜⻝⻢⻣⻤⻥⻦⻧⻨⻩⻫⻬⻭⻮⻯⻰⻲⻳"),
+    "兀巳彑母民虎西见角贝车長长门青韦页风飞食马骨鬼鱼鸟卤麦黄斉齐歯齿竜龙亀龟",
+    strict=True,
+)
 
 
 @contextmanager
@@ -116,4 +125,4 @@ def pdf_text(name: str, data: bytes) -> str:
         raise ExplorerError(
             f"{name} has no text layer; its pages may be scans. Run it through text recognition (OCR) first."
         )
-    return text
+    return text.translate(_AS_TYPED)
