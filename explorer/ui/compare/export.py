@@ -40,6 +40,8 @@ def view(lineup: Lineup) -> None:
             show.note(_RETRAINED)
     else:
         model = Model(entry.reference, entry.label, entry.key, entry.tokenizer)
+        if entry.origin != "trained":
+            layout.subtitle(f"{entry.label} · {entry.tokenizer.vocab_size:,} tokens")
     export.offer(model, temperature)
 
 
