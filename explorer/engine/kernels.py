@@ -27,7 +27,7 @@ Result = TypeVar("Result")
 
 # Interpreting a sentence takes milliseconds and a first compilation takes seconds.
 INTERPRET_UP_TO_ITEMS = 12_000
-INTERPRET_UP_TO_SECONDS = 0.25
+INTERPRET_UP_TO_SECONDS = 1.0  # of processor time, so that a busy machine does not tip it over
 
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
 _unregistered_helpers: list[Callable[..., Any]] = []
@@ -62,10 +62,10 @@ class Kernel(Generic[Arguments, Result]):
         work: Any = args[0]
         if len(work) > INTERPRET_UP_TO_ITEMS or self._interpreted_seconds > INTERPRET_UP_TO_SECONDS:
             return self.compile()(*args, **kwargs)
-        started = time.perf_counter()
+        started = time.thread_time()
         with np.errstate(over="ignore"):  # hashes wrap around on purpose
             result = self.interpreted(*args, **kwargs)
-        self._interpreted_seconds += time.perf_counter() - started
+        self._interpreted_seconds += time.thread_time() - started
         return result
 
     def compile(self) -> Callable[Arguments, Result]:

@@ -12,7 +12,7 @@ from explorer.engine.text.document import Document, check_size, valid_utf8
 from explorer.engine.text.reading import read_document
 from explorer.engine.text.tables import parse_counts
 from explorer.samples import DEFAULT_SAMPLE, SAMPLES
-from explorer.ui import controls, show, state
+from explorer.ui import controls, show, state, uploads
 
 _KINDS = {"text": "Running text", "counts": "Word counts"}
 _ENCODINGS = (
@@ -22,19 +22,32 @@ _ENCODINGS = (
 
 def panel() -> None:
     chooser = st.container()  # filled last, so that it shows what was just read
-    files = st.file_uploader(
+    files = st.container(key="corpus-files").file_uploader(
         "Upload your own",
         accept_multiple_files=True,
-        key="corpus-files",
+        key=uploads.key("corpus-files"),
         max_upload_size=max(LIMITS.corpus_bytes // 10**6, 1),
         help="Text, word counts, CSV, TSV, JSON Lines, .gz, .docx or PDF. Nothing is stored on the server.",
     )
+    _refuse_too_much(files or [])
     _read_uploads(files or [])
     _typed()
     with chooser:
         names = [*([state.OWN] if state.visit().own_corpus else []), *SAMPLES]
         labels = {name: state.label_of(name) for name in names}
         controls.select("corpus", "Corpus", labels, DEFAULT_SAMPLE, store=state.choose_corpus)
+
+
+def _refuse_too_much(files: Sequence[UploadedFile]) -> None:
+    """Files that are over the limit even before unpacking are let go at once, so they hold no memory."""
+    try:
+        check_size(sum(file.size for file in files), "The upload, with all its files together,")
+    except ExplorerError as problem:
+        uploads.empty("corpus-files")
+        st.session_state["refused"] = str(problem)
+        st.rerun()
+    if refusal := st.session_state.pop("refused", None):
+        show.error(refusal)
 
 
 def _read_uploads(files: Sequence[UploadedFile]) -> None:

@@ -8,7 +8,7 @@ from explorer.engine import ExplorerError, formats
 from explorer.engine.limits import LIMITS
 from explorer.engine.settings import ALGORITHMS
 from explorer.engine.wording import distinct_names
-from explorer.ui import controls, layout, models, options, show, state, work
+from explorer.ui import controls, layout, models, options, show, state, uploads, work
 from explorer.ui.snapshots import MOST_MODEL_FILES
 
 _ON_THE_CORPUS = ("trained:", "sentencepiece:")
@@ -42,7 +42,7 @@ def choose(name: str, label: str, algorithm: str | None) -> str:
 
 def _describe(model: models.Model) -> None:
     source = f" on {state.corpus_label()}" if model.reference.startswith(_ON_THE_CORPUS) else ""
-    layout.subtitle(f"{model.label}{source} · {model.tokenizer.vocab_size:,} tokens")
+    layout.subtitle(f"{model.label}{source} · {model.tokenizer.vocab_size:,} tokens in the vocabulary")
     if model.run and model.run.stop_reason:
         with layout.model_section():
             show.note(model.run.stop_reason)
@@ -63,7 +63,7 @@ def opener(name: str | None = None, algorithm: str | None = None) -> None:
                 st.session_state["opening"] = hub_name  # kept, since a rerun may interrupt the download
         upload = st.file_uploader(
             "From tokenizer.json, .model or vocab.txt",
-            key=f"model-file-{st.session_state.setdefault('model_uploads', 0)}",
+            key=uploads.key("model-file"),
             max_upload_size=max(LIMITS.model_bytes // 10**6, 1),
         )
         try:
@@ -90,7 +90,7 @@ def _finish(problem: str | None) -> NoReturn:
     """Forget the request, so that no rerun opens a bad file or asks the Hub again."""
     st.session_state.pop("opening", None)
     st.session_state["opening_problem"] = problem
-    st.session_state["model_uploads"] += 1  # empties the uploader
+    uploads.empty("model-file")  # empties the uploader
     st.rerun()
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from explorer.engine import ExplorerError, formats
-from explorer.ui import layout, show, snapshots, state
+from explorer.ui import layout, show, snapshots, state, uploads
 from explorer.ui.snapshots import Snapshot
 
 _LONGEST_QR = 600  # characters; a denser code will not scan from across a room
@@ -33,12 +33,12 @@ def session_opener() -> None:
     with section:
         file = st.file_uploader(
             "Session file",
-            key=f"session-file-{st.session_state.setdefault('sessions_opened', 0)}",
+            key=uploads.key("session-file"),
             label_visibility="collapsed",
             max_upload_size=snapshots.LARGEST_FILE // 10**6 + 1,
         )
     if file:
-        st.session_state["sessions_opened"] += 1  # empties the uploader
+        uploads.empty("session-file")
         snapshot = _restore(lambda: snapshots.from_file(file.getvalue()))
         if snapshot and snapshot.page in layout.PAGES:
             layout.go_to(snapshot.page, {})

@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from explorer.engine import ExplorerError
-from explorer.ui import show
+from explorer.ui import show, uploads
 
 
 def slot_of(name: str) -> str:
@@ -20,8 +20,8 @@ def held(name: str) -> Any:
 
 def uploader(name: str, label: str, read: Callable[[Any], object], largest: int, **options: Any) -> None:
     """`read` takes what the uploader gives. If it fails, the previous file stays."""
-    slot, version = slot_of(name), f"compare-uploads-{name}"
-    key = f"{version}-{st.session_state.setdefault(version, 0)}"
+    slot, widget = slot_of(name), f"compare-uploads-{name}"
+    key = uploads.key(widget)
 
     def take() -> None:
         try:
@@ -30,11 +30,11 @@ def uploader(name: str, label: str, read: Callable[[Any], object], largest: int,
         except ExplorerError as problem:
             st.session_state[f"{slot}-problem"] = str(problem)
         if not options.get("accept_multiple_files"):
-            st.session_state[version] += 1
+            uploads.empty(widget)
 
     def remove() -> None:
         st.session_state[slot] = None
-        st.session_state[version] += 1
+        uploads.empty(widget)
 
     st.file_uploader(label, key=key, on_change=take, max_upload_size=largest // 10**6, **options)
     if problem := st.session_state.pop(f"{slot}-problem", None):
