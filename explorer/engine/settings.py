@@ -19,7 +19,7 @@ LONGEST_UNIGRAM_PIECE = 64
 UNIGRAM_PIECE = 16  # the default
 MOST_EM_PASSES = 20
 COVERAGES, PRUNE_SHARES, TOKEN_COSTS = (0.5, 1.0), (0.02, 0.9), (0, 1_000)  # the lowest and the highest
-TOKEN_COST = 100.0  # on running text; pruning by likelihood alone needs 1 to 3% more tokens
+TOKEN_COST = 100.0  # on running text; pruning by likelihood alone needs up to 3% more tokens
 MOST_SPECIAL_TOKENS = 300
 
 

@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping
 from html import escape
 from typing import Any
 
-import pandas
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
@@ -71,6 +70,8 @@ def picture(content: str, name: str) -> None:
 
 def table(columns: Mapping[str, Any], name: str, alt: str, **options: Any) -> Any:
     """A sortable table with a CSV download. `options` go to `st.dataframe`."""
+    import pandas
+
     event = st.dataframe(pandas.DataFrame(columns), hide_index=True, key=f"table-{name}", alt=alt, **options)
     download("CSV", lambda: to_csv(columns), f"{name}.csv")
     return event

@@ -42,7 +42,7 @@ def one_sentence_every_way() -> None:
     with layout.model_section():
         options.size_control()
 
-    sentence = controls.sentence("Type a sentence")
+    sentence = controls.sentence("Type a sentence", live=True)  # a delay of our own would load pandas
     corpus, wordpiece = state.corpus(), options.chosen("wordpiece")
     trained = [
         ("BPE", "merges frequent pairs", options.chosen("bpe")),

@@ -46,7 +46,7 @@ def _warm_up() -> None:
     finally:
         compiled.set()
     exercise_kernels()
-    for module in "plotly.graph_objects", "plotly.io", "graphviz", "chardet":
+    for module in "pandas", "plotly.graph_objects", "plotly.io", "graphviz", "chardet":
         importlib.import_module(module)
     Corpus.from_files(Path(__file__))  # loads the encoding detector's tables
     housekeeping.favour_short_answers()

@@ -20,6 +20,8 @@ ALGORITHM_COLOURS = {"bpe": BLUE, "wordpiece": ORANGE, "unigram": GREEN}
 
 def figure(traces: list[dict[str, Any]], *, height: int = 320, **layout: Any) -> "Figure":
     """Takes plain dicts in Plotly's own nested form. Skipping validation saves most of the time."""
+    # Plotly uses pandas if it is loaded, even half loaded by another thread. Importing it waits for that.
+    import pandas  # noqa: F401
     from plotly.graph_objects import Figure
 
     defaults = {
