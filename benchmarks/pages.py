@@ -30,11 +30,12 @@ new MutationObserver((changes) => {
 """
 _IDLE = """() => document.querySelector('.stApp').dataset.testScriptState === 'notRunning'
     && window.changed > window.asked && performance.now() - window.changed > 350"""
+# As for a rerun, the clock starts anywhere within a frame and stops when the next one begins to paint.
 _STEP = """async () => {
+  await new Promise((resolve) => setTimeout(resolve, 50 + 17 * Math.random()));
   const started = performance.now();
   document.body.dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowRight", bubbles: true }));
   await new Promise(requestAnimationFrame);
-  await new Promise((resolve) => setTimeout(resolve));
   return performance.now() - started;
 }"""
 
@@ -140,7 +141,7 @@ def _steps(browser: Any, address: str, corpus: Path) -> Iterator[tuple[str, floa
         for step in 5, 7_000:
             _jump(page, step)
             yield (
-                f"Key press to painted frame, at merge {step:,}",
+                f"Key press to painting, at merge {step:,}",
                 median(page.evaluate(_STEP) for _ in range(21)),
             )
 

@@ -43,7 +43,7 @@ def proxy(tmp_path, unavailable):
 def test_cold_links_uploads_and_shared_links(visit, proxy):
     for turn in range(3):
         page = visit(url=f"{proxy}/bpe")
-        upload(page, ("counts.txt", f"low 5\nlower {turn + 1}\nnewest 6\nwidest 3\n".encode()))
+        upload(page, ("counts.txt", f"low 5\nlower 2\nnewest 6\nwidest {turn + 3}\n".encode()))
         page.keyboard.press("ArrowRight")
         page.wait_for_timeout(600)
         page.get_by_role("button", name="Share").click()
@@ -51,4 +51,4 @@ def test_cold_links_uploads_and_shared_links(visit, proxy):
         assert link.startswith(f"{proxy}/bpe?")
         other = visit(url=link)
         expect(other.locator(".headline .answer")).to_have_text("Merge 1 e + s → es")
-        expect(other.locator(".merge-words .times").nth(1)).to_have_text(f"{turn + 1} ×")
+        expect(other.locator(".merge-words .times").nth(3)).to_have_text(f"{turn + 3} ×")
