@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from explorer.engine.limits import LIMITS
-from explorer.ui import show, state
+from explorer.ui import assets, show, state
 
 Key = TypeVar("Key")
 LONGEST_SENTENCE = 300
@@ -68,6 +68,17 @@ def select_many(
     value = list(dict.fromkeys(key for key in stored if isinstance(key, str) and key in options))[:most]
     st.multiselect(
         label, list(options), value, options.__getitem__, max_selections=most, **_tied(name, value), **extra
+    )
+    return value
+
+
+def rows(name: str, label: str, rows: Sequence[str], look: str) -> int:
+    """Choose one of some rows of markup, counting from 1. `look` is the list's CSS class."""
+    value, key = state.choice(name, range(1, len(rows) + 1), 1), f"rows-{name}"
+    assets.component("rows")(
+        key=key,
+        data={"label": label, "rows": rows, "look": look, "chosen": value},
+        on_chosen_change=lambda: state.put(name, st.session_state[key].get("chosen")),
     )
     return value
 

@@ -26,11 +26,20 @@ def figure(traces: list[dict[str, Any]], *, height: int = 320, **layout: Any) ->
 
     defaults = {
         "height": height,
-        "margin": {"l": 10, "r": 10, "t": 30, "b": 10},
+        "margin": {"l": 70, "r": 10, "t": 30, "b": 55},  # one that has to grow costs a second drawing
         "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
         "dragmode": False,  # so that a finger on a chart still scrolls the page
     }
     return Figure({"data": traces, "layout": defaults | layout}, _validate=False)
+
+
+def following(first: float, last: float, xref: str = "x") -> list[dict[str, Any]]:
+    """Two unseen shapes over the player's steps, so that a chart follows it without being drawn again.
+
+    static/player.css cuts the first down to a cursor. Under Predict, the second covers the steps to come.
+    """
+    box = {"type": "rect", "xref": xref, "x0": first, "x1": last, "yref": "paper", "y0": 0, "y1": 1}
+    return [box | {"line": {"width": 0}} for _ in range(2)]
 
 
 def axis(title: str, **options: Any) -> dict[str, Any]:

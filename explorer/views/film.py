@@ -6,15 +6,18 @@ import zlib
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+_DEFLATE_FROM_BYTES = 100_000  # inflating makes the browser draw a frame later
+
 
 class Film(NamedTuple):
     id: str
     last_step: int
-    data: bytes  # deflated JSON
+    data: bytes  # JSON, deflated if it is long
 
 
 def pack(last_step: int, **content: Any) -> Film:
-    data = zlib.compress(json.dumps(content, separators=(",", ":")).encode(), 1)
+    data = json.dumps(content, separators=(",", ":")).encode()
+    data = zlib.compress(data, 1) if len(data) > _DEFLATE_FROM_BYTES else data
     return Film(hashlib.sha256(data).hexdigest()[:16], last_step, data)
 
 

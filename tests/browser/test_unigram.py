@@ -44,7 +44,7 @@ def test_viterbi_steps_without_moving_the_graph(visit):
 
 def test_choosing_a_path_marks_it_and_an_edit_flips_the_best(visit):
     page = visit("unigram", NEWEST)
-    row = page.locator(".path-list [role=listitem]").nth(2).bounding_box()
+    row = page.locator(".path-list label").nth(2).bounding_box()
     page.mouse.click(row["x"] + 100, row["y"] + row["height"] / 2)
     expect(page.get_by_text("Path 3: 0.3 × 0.08 × 0.15 = 0.0036")).to_be_visible()
     assert marked(page, "--accent") == ["e", "new", "st"]
@@ -63,7 +63,7 @@ def test_a_typed_table_is_used_as_given_and_a_bad_one_can_be_corrected(visit):
 
 def test_predict_hides_the_best_path_until_the_last_reveal(visit):
     page = visit("unigram", NEWEST | {"predict": True})
-    listing = page.locator(".path-list [role=listitem]").first
+    listing = page.locator(".path-list label").first
     expect(page.locator(".player")).to_have_attribute("data-step", "0")
     for key in "ArrowRight", "ArrowRight", "End":
         page.keyboard.press(key)

@@ -26,7 +26,7 @@ def textbook(name, word):
 
 
 def frames(film):
-    return json.loads(zlib.decompress(film.data))["frames"]
+    return json.loads(film.data if film.data.startswith(b"{") else zlib.decompress(film.data))["frames"]
 
 
 def text(markup):
@@ -51,8 +51,8 @@ def test_the_list_and_the_ending_give_the_textbook_products():
     ending = text(frames(viterbi_film(lattice, range(6), PRODUCTS))[-1])
     assert "0.3 × 0.2 = 0.06" in ending
     assert "longest piece each time gives newest at 0.02" in ending
-    listed = text(paths.nbest_list(lattice.nbest(20), PRODUCTS))
-    assert listed.startswith("new est 0.06 70.1% newest 0.02 23.4% new e st 0.0036")
+    listed = text(" ".join(paths.nbest_rows(lattice.nbest(20), PRODUCTS)))
+    assert listed.startswith("1 new est 0.06 70.1% 2 newest 0.02 23.4% 3 new e st 0.0036")
     assert listed.endswith("n e w e s t 4×10⁻⁸ <0.01%")
 
 

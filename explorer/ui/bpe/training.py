@@ -3,11 +3,12 @@
 import streamlit as st
 
 from explorer.engine import BPETokenizer, MergeRun
-from explorer.ui import controls, merge_player, show, work
+from explorer.ui import controls, merge_player, player, show, work
 from explorer.ui.bpe import byte_level
 from explorer.ui.models import Model
 from explorer.views.merging.merge_history import length_curve, merge_list
 from explorer.views.merging.merge_tree import merge_tree_dot
+from explorer.views.merging.merges import MOST_STEPS
 
 
 def view(model: Model) -> None:
@@ -20,7 +21,7 @@ def view(model: Model) -> None:
             byte_level.style_control(model)
         with show.settings("bpe-bytes"):
             byte_level.demonstration()
-        _context(run, step, bytes_as)
+        _context(model, run, step, bytes_as)
     section = show.folded("Every merge, in order", "every-merge", expanded=not run)
     if section:
         tokenizer, labels = model.tokenizer, merge_player.labels_of(model, bytes_as)
@@ -32,14 +33,16 @@ def view(model: Model) -> None:
             show.table(columns, "merges", "Every merge, in order")
 
 
-def _context(run: MergeRun, step: int, bytes_as: str) -> None:
+def _context(model: Model, run: MergeRun, step: int, bytes_as: str) -> None:
     curve, tree = st.columns(2)
     with curve:
         st.header("Corpus length", anchor=False)
         shrinks = (
             f"The corpus shrinks from {run.lengths[0]:,} to {run.lengths[-1]:,} tokens as merges are added"
         )
-        show.chart(length_curve(run, step), "corpus-length", shrinks)
+        figure = work.remember(("lengths", model.key), lambda: length_curve(run, min(run.steps, MOST_STEPS)))
+        with player.following():
+            show.chart(figure, "corpus-length", shrinks)
     with tree:
         st.header("How this token was built", anchor=False)
         if step:

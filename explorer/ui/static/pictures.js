@@ -26,6 +26,7 @@ function copySvg(svg) {
   svg.querySelectorAll("*").forEach((original, index) => {
     const style = getComputedStyle(original);
     COPIED.forEach((name) => copies[index].style?.setProperty(name, style.getPropertyValue(name)));
+    if (style.clipPath.startsWith("inset")) copies[index].remove(); // the player's cursor; few editors could clip it
     if (original.matches("text") && !original.querySelector(".line")) holdWidth(copies[index], original.getComputedTextLength());
   });
   copy.removeAttribute("style");

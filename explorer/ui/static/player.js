@@ -29,6 +29,7 @@ const MARKUP = `
     </span>
   </div>
   <div class="stage"></div>
+  <style></style>
   <p class="spoken" aria-live="polite"></p>`;
 
 // Tells the stylesheet what the player shows, so that the rest of the page can hide or show with it.
@@ -50,7 +51,7 @@ class Player {
     this.root.className = "ours player";
     this.root.innerHTML = MARKUP;
     const find = (selector) => this.root.querySelector(selector);
-    Object.assign(this, { stage: find(".stage"), scrub: find(".scrub"), jump: find(".jump input"), speed: find("select") });
+    Object.assign(this, { stage: find(".stage"), scrub: find(".scrub"), jump: find(".jump input"), speed: find("select"), cursor: find("style") });
 
     const on = (target, type, listener) =>
       target.addEventListener(type, (event) => (this.root.isConnected ? listener(event) : this.close()), {
@@ -91,12 +92,10 @@ class Player {
     }
   }
 
-  async load() {
+  load() {
     const reel = window.explorerReel;
-    if (this.film || reel?.id !== this.data.film) return;
-    const film = await reel.content;
-    if (this.film || reel.id !== this.data.film) return;
-    this.film = film;
+    if (this.film || reel?.id !== this.data.film || !reel.film) return;
+    this.film = reel.film;
     this.draw();
     if (this.data.autoplay && !matchMedia("(prefers-reduced-motion: reduce)").matches) this.sight.observe(this.stage);
   }
@@ -196,6 +195,7 @@ class Player {
     const predicting = this.data.predict;
     const solved = this.stage.querySelector(".solved") !== null;
     announce({ concealed: this.concealed, predicting, opening: predicting && this.step === 0, solved });
+    this.cursor.textContent = `.st-key-following .shapelayer { --step: ${this.step}; --steps: ${this.data.last || 1} }`;
     this.root.dataset.step = this.step;
   }
 

@@ -29,7 +29,7 @@ class _Scene(NamedTuple):
     lattice: Lattice
     film: Film
     nbest: list[Segmentation]
-    listing: str
+    listing: list[str]
     summary: str
     shown: list[int]
 
@@ -55,7 +55,8 @@ def view() -> None:
     scene = work.remember(
         ("scene", key), lambda: _scene(Lattice(edited, [part.word]) if edits else lattice, part.window, scale)
     )
-    rank, every = state.choice("unigram.path", _ranks(scene), 1), source.drawing_every_piece()
+    rank = state.choice("unigram.path", range(1, len(scene.nbest) + 1), 1)
+    every = source.drawing_every_piece()
     drawn = work.remember(
         ("drawn", key, rank, every),
         lambda: tuple(drawn_edges(scene.lattice, part.window, scene.nbest[rank - 1].path, every=every)),
@@ -90,14 +91,10 @@ def _scene(lattice: Lattice, window: range, scale: Scale) -> _Scene:
         lattice,
         viterbi_film(lattice, window, scale),
         nbest,
-        paths.nbest_list(nbest, scale),
+        paths.nbest_rows(nbest, scale),
         paths.summary(lattice) + paths.nbest_heading(scale),
         edges_within(lattice, window),
     )
-
-
-def _ranks(scene: _Scene) -> dict[int, str]:
-    return {rank: str(rank) for rank in range(1, len(scene.nbest) + 1)}
 
 
 def _after_the_answer(name: str) -> DeltaGenerator:
@@ -117,11 +114,7 @@ def _play(film: Film) -> None:
 
 def _path_list(scene: _Scene, scale: Scale, part: Part, parts: list[Part]) -> None:
     show.html(scene.summary)
-    with st.container(key="path-choice", gap=None):
-        show.html(scene.listing)
-        rank = controls.switch(
-            "unigram.path", "Path to highlight", _ranks(scene), label_visibility="collapsed"
-        )
+    rank = controls.rows("unigram.path", "Path to highlight", scene.listing, "path-list")
     path = scene.nbest[rank - 1]
     show.html(paths.chosen_path(path, rank, scene.shown, scale))
     position = paths.parting(path, scene.nbest[0])

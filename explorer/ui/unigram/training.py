@@ -53,7 +53,7 @@ def view() -> None:
         step = player.play("unigram.round", film, label="Unigram training", unit="Round", autoplay=True)
     show.note(_about_the_loss(history))
     with show.settings("training-details"):
-        _curves(history, step)
+        _curves(model, history)
         with show.answer("pieces"):
             _story(model, history, text)
         _pieces(model, history, max(step - 1, 0))
@@ -76,9 +76,11 @@ def _about_the_loss(history: History) -> str:
     return " ".join(parts)
 
 
-def _curves(history: History, step: int) -> None:
+def _curves(model: Model, history: History) -> None:
     st.header("Likelihood and size", anchor=False)
-    show.chart(pruning.curves(history, step), "rounds", "Log-likelihood and number of pieces at each EM pass")
+    figure = work.remember(("round curves", model.key), lambda: pruning.curves(history))
+    with player.following():
+        show.chart(figure, "rounds", "Log-likelihood and number of pieces at each EM pass")
     show.note(
         "EM raises the log-likelihood plus a term for the pseudo-counts, which keep every probability above "
         "0, so the likelihood alone can dip. Seed size, longest piece, share pruned, EM passes and token "

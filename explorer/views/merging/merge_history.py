@@ -25,18 +25,17 @@ def merge_list(tokenizer: BPETokenizer, labels: Array, run: MergeRun | None) -> 
     return columns | ({"Count": run.leaders["count"][:, 0]} if run else {})
 
 
-def length_curve(run: MergeRun, step: int) -> "Figure":
-    steps = np.unique(np.append(np.geomspace(1, max(run.steps, 1), _POINTS).round(), [0, step]).astype(int))
-    steps = steps[steps <= run.steps]
-    shared = {"type": "scatter", "hovertemplate": "%{y:,} tokens after %{x:,} merges<extra></extra>"}
+def length_curve(run: MergeRun, last: int) -> "Figure":
+    """The corpus's length up to the player's `last` step."""
+    steps = np.unique(np.append(np.geomspace(1, max(last, 1), _POINTS).round(), 0).clip(max=last).astype(int))
     curve = {"x": steps.tolist(), "y": run.lengths[steps].tolist(), "line": {"color": charts.BLUE}}
-    here = {"x": [step], "y": [int(run.lengths[step])], "marker": {"color": charts.RED, "size": 12}}
+    hover = "%{y:,} tokens after %{x:,} merges<extra></extra>"
     return charts.figure(
-        [{**shared, **curve, "mode": "lines"}, {**shared, **here, "mode": "markers"}],
+        [{"type": "scatter", "mode": "lines", "hovertemplate": hover, **curve}],
         height=260,
-        showlegend=False,
-        xaxis=charts.axis("merges"),
+        xaxis=charts.axis("merges", range=[0, max(last, 1)]),
         yaxis=charts.axis("tokens in the corpus", rangemode="tozero"),
+        shapes=charts.following(0, last),
     )
 
 

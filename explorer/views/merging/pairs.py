@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 RULE_COLOURS = {"frequency": charts.BLUE, "ratio": charts.ORANGE, "likelihood": charts.PINK}
 _MARKERS = {"frequency": "square", "ratio": "diamond", "likelihood": "star"}
-_PLOT_CELLS = 28  # along each axis; pairs that would be drawn on top of each other share a dot
+_PLOT_CELLS = 18  # along each axis; the pairs in one cell share a dot, since each dot takes time to draw
 
 
 def fraction(count: int, left_count: int, right_count: int) -> str:
@@ -91,7 +91,7 @@ def count_against_score(
         where = {"x": counts[chosen].tolist(), "y": scores[chosen].tolist()}
         return {"type": "scatter", "mode": "markers", "hoverinfo": "text", **where, **style}
 
-    sizes = (6 if len(rows) > 50 else 11) + 1.3 * np.log(sharing)
+    sizes = (7 if len(rows) > 50 else 11) + 1.6 * np.log(sharing)
     traces = [
         dots(
             rows,
@@ -119,6 +119,7 @@ def count_against_score(
     return charts.figure(
         traces,
         height=height,
+        margin={"l": 80, "r": 10, "t": 50, "b": 60},
         xaxis=charts.axis("count(A,B)", **_logarithmic(counts)),
         yaxis=charts.axis("gain in nats") if gain else charts.axis("ratio", **_logarithmic(scores)),
     )

@@ -73,23 +73,21 @@ def summary(lattice: Lattice) -> str:
     )
 
 
-def nbest_list(paths: Sequence[Segmentation], scale: Scale) -> str:
-    """Rows of one height, because the buttons that choose a path lie over them."""
+def nbest_rows(paths: Sequence[Segmentation], scale: Scale) -> list[str]:
     total = paths[0].lattice.log_total()
-    rows = (
-        f"<div role='listitem'>{telling_chips(path, paths[0])}"
+    return [
+        f"<span>{rank}</span>{telling_chips(path, paths[0])}"
         f"<span class='number'>{scale.write(path.log_prob, 3)}</span>"
-        f"<span class='number'>{escape(percent(math.exp(path.log_prob - total)))}</span></div>"
-        for path in paths
-    )
-    return f"<div class='path-list' role='list'>{''.join(rows)}</div>"
+        f"<span class='number'>{escape(percent(math.exp(path.log_prob - total)))}</span>"
+        for rank, path in enumerate(paths, 1)
+    ]
 
 
 def nbest_heading(scale: Scale) -> str:
     return (
-        "<div class='path-list path-heading'><div><span>Choose a path</span>"
+        "<div class='path-heading'><span>Choose a path</span>"
         f"<span class='number'>{'log P' if scale.logs else 'P'}</span>"
-        "<span class='number'>Share</span></div></div>"
+        "<span class='number'>Share</span></div>"
     )
 
 

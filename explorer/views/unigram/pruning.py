@@ -17,7 +17,7 @@ _MOST_SIMILAR, _MOST_RESPLITS = 12, 4
 _MOST_ROUNDS_TOLD = 12
 
 
-def curves(history: History, step: int) -> "Figure":
+def curves(history: History) -> "Figure":
     """A round spans one unit of the axis, with its EM passes spread across it."""
     x: list[float | None] = []
     likelihoods: list[float | None] = []
@@ -42,9 +42,8 @@ def curves(history: History, step: int) -> "Figure":
         | {"y": sizes, "name": "Pieces", "xaxis": "x2", "yaxis": "y2", "marker": {"symbol": "square"}}
         | {"line": {"color": charts.BLUE, "shape": "hvh"}, "hovertemplate": "%{text}: %{y:,}<extra></extra>"},
     ]
-    ticks = {"dtick": math.ceil(len(history.rounds) / 10), "range": [0.5, len(history.rounds) + 0.5]}
-    band = {"type": "rect", "x0": step - 0.5, "x1": step + 0.5, "y0": 0, "y1": 1, "yref": "paper"}
-    band |= {"fillcolor": charts.ORANGE, "opacity": 0.18, "line": {"width": 0}}
+    rounds = len(history.rounds)
+    ticks = {"dtick": math.ceil(rounds / 10), "range": [0.5, rounds + 0.5]}
     return charts.figure(
         traces,
         height=260,
@@ -52,7 +51,7 @@ def curves(history: History, step: int) -> "Figure":
         xaxis2=charts.axis("Round", domain=[0.56, 1], anchor="y2", **ticks),
         yaxis=charts.axis("Nats"),
         yaxis2=charts.axis("", anchor="x2", rangemode="tozero"),
-        shapes=[band | {"xref": axis} for axis in ("x", "x2") if step],
+        shapes=[shape for axis in ("x", "x2") for shape in charts.following(0.5, rounds + 0.5, axis)],
     )
 
 
