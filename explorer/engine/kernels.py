@@ -31,8 +31,8 @@ INTERPRET_UP_TO_SECONDS = 1.0  # of processor time, so that a busy machine does 
 
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
 _unregistered_helpers: list[Callable[..., Any]] = []
-_SPARE_CORES = min(os.cpu_count() or 1, 4) - 1
-_spare_threads = ThreadPoolExecutor(max(_SPARE_CORES, 1), "kernels")
+THREADS = min(os.cpu_count() or 1, 4)
+_spare_threads = ThreadPoolExecutor(max(THREADS - 1, 1), "kernels")
 _setup_lock = threading.Lock()
 KERNELS: list["Kernel[..., Any]"] = []
 
@@ -40,6 +40,13 @@ KERNELS: list["Kernel[..., Any]"] = []
 def record(**fields: str) -> np.dtype[Any]:
     """An array element with named fields, read as `array[i].field` both compiled and interpreted."""
     return np.dtype((np.record, np.dtype(list(fields.items()), align=True)))
+
+
+def resized(array: Array, size: int, used: int) -> Array:
+    """A longer array with the first `used` elements. The rest takes no memory until it is written."""
+    longer = np.empty(size, array.dtype)
+    longer[:used].view(np.uint8)[:] = array[:used].view(np.uint8)  # records would be copied field by field
+    return longer
 
 
 def helper(function: Function) -> Function:
@@ -118,7 +125,7 @@ def in_parallel(function: Callable[[Item], Result], items: Iterable[Item]) -> li
                 return
             results[index] = function(item)
 
-    helpers = [_spare_threads.submit(work) for _ in range(min(len(waiting) - 1, _SPARE_CORES))]
+    helpers = [_spare_threads.submit(work) for _ in range(min(len(waiting), THREADS) - 1)]
     work()
     for helping in helpers:
         if not helping.cancel():

@@ -55,8 +55,9 @@ def test_chunking_never_changes_the_words(preset, text, digits):
     splitter = Splitter(preset, split_digits=digits)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(counting, "_CHUNK_FROM_SIZE", 0)
-        patch.setattr(chunks, "_BLOCK_BYTES", 37)
-        patch.setattr(distinct, "_BLOCK_SPANS", 11)
+        patch.setattr(chunks, "_SHARE_FROM_BYTES", 17)
+        patch.setattr(chunks, "THREADS", 3)
+        patch.setattr(distinct, "BLOCK_SPANS", 5)
         words, counts = counting.count_words(Corpus.from_text(text * 2), splitter)
         indexed = counting.index_words(text * 2, splitter)
     expected = splitter.split(text * 2)

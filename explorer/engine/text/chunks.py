@@ -4,20 +4,23 @@ A pattern run over a whole corpus would take longer than training, and most of a
 """
 
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 import regex
 
 from explorer.engine.errors import ExplorerError
-from explorer.engine.kernels import Array, blocks, helper, in_parallel, kernel
+from explorer.engine.kernels import THREADS, Array, helper, in_parallel, kernel
 from explorer.engine.ragged import Ragged
-from explorer.engine.text.distinct import PADDING, distinct_spans
+from explorer.engine.text import distinct
+from explorer.engine.text.patterns import Cuts
 from explorer.engine.text.units import characters
 
-_BLOCK_BYTES = 1 << 19
+_SHARE_FROM_BYTES = 200_000  # less is not worth another thread
 _MOST_BYTES = 500_000_000  # beyond this, positions would overflow their 32 bits
 _PLANE = 0x10000  # characters beyond the first plane are never cut at
+_FIRST_BITS, _LAST_BITS = 0x11111111, 0x44444444
 
 
 class Chunks(NamedTuple):
@@ -26,40 +29,50 @@ class Chunks(NamedTuple):
     sequence: Array  # the text as rows of `texts`; empty unless asked for
 
 
-def find_chunks(*parts: bytes, at_punctuation: bool, keep_sequence: bool = False) -> Chunks:
+def find_chunks(*parts: bytes, rules: Cuts, keep_sequence: bool = False) -> Chunks:
     """The chunks of some UTF-8 text, which is `parts` joined."""
     if sum(map(len, parts)) > _MOST_BYTES:
         raise ExplorerError(f"This text is over {_MOST_BYTES // 10**6} MB. Give it in several parts.")
-    data = np.concatenate([np.frombuffer(part, np.uint8) for part in (*parts, bytes(PADDING))])
-    size, sides = len(data) - PADDING, _sure_cuts(at_punctuation)
+    data = np.concatenate([np.frombuffer(part, np.uint8) for part in (*parts, b" " * distinct.PADDING)])
+    size, masks = len(data) - distinct.PADDING, _masks(rules)
 
-    def cut_block(block: slice) -> Array:
-        cuts = np.empty(block.stop - block.start + 1, np.int32)
-        return cuts[: _find_cuts(data, block.start, block.stop, sides, cuts)]
+    def cuts_from(start: int, end: int, most: int) -> Array:
+        cuts = np.empty(most + 1, np.int32)
+        return cuts[: _find_cuts(data, start, end, masks, cuts)]
 
-    inner = in_parallel(cut_block, blocks(size, _BLOCK_BYTES))
-    cuts = np.concatenate([np.zeros(1, np.int32), *inner, np.full(1, size, np.int32)])
-    firsts, counts, sequence = distinct_spans(data, cuts[:-1], cuts[1:], label=keep_sequence)
-    starts, ends = cuts[firsts], cuts[firsts + 1]
-    points, sizes = np.empty(np.sum(ends - starts), np.int32), np.empty(len(starts), np.int32)
-    return Chunks(Ragged(points[: _decode(data, starts, ends, points, sizes)], sizes), counts, sequence)
+    def count(share: tuple[int, int]) -> tuple[distinct.SpanTable, list[Array]]:
+        table, labels, (start, end) = distinct.SpanTable(data), [], share
+        while start < end:  # a block at a time, so that the cuts never leave the processor's cache
+            cuts = cuts_from(start, end, distinct.BLOCK_SPANS)
+            block = table.add(cuts[:-1], cuts[1:])
+            if keep_sequence:
+                labels.append(block)
+            start = int(cuts[-1])
+        return table, labels
+
+    shares = min(size // _SHARE_FROM_BYTES + 1, THREADS)
+    borders = [int(cuts_from(size * share // shares, size, 1)[1]) for share in range(1, shares)]
+    (table, labels), *others = in_parallel(count, pairwise([0, *borders, size]))
+    for other, theirs in others:
+        labels += map(table.absorb(other).take, theirs)
+
+    spans = table.spans
+    points, sizes = np.empty(spans["width"].sum(), np.int32), np.empty(len(spans), np.int32)
+    texts = Ragged(points[: _decode(data, spans, points, sizes)], sizes)
+    return Chunks(texts, spans["count"].astype(np.int64), np.concatenate([np.empty(0, np.int32), *labels]))
 
 
 @cache
-def _sure_cuts(at_punctuation: bool) -> Array:
-    """Flags for each character: rule r cuts between one with bit r and a next one with bit r + 4.
-
-    The last rule ends an indent, and holds only if a visible ASCII character comes after the space.
-    """
-    breaks = r"\s" + (r"[\p{P}&&\p{Common}--']" if at_punctuation else "")
-    rules = [(r"\S", " "), (r"[\p{L}--\p{Common}]", f"[{breaks}]"), (r"\s", " ")]
+def _masks(rules: Cuts) -> Array:
+    """For each character, bit 4r + i says that it passes test i of rule r. A missing test passes all."""
     every_character = characters(np.arange(_PLANE))
-    sides = np.zeros(_PLANE + 1, np.uint8)
-    for rule, (before, after) in enumerate(rules):
-        for pattern, flag in (before, 1 << rule), (after, 16 << rule):
-            for run in regex.finditer(f"(?V1){pattern}+", every_character):
-                sides[run.start() : run.end()] |= flag
-    return sides
+    masks = np.zeros(_PLANE + 1, np.uint32)
+    for number, rule in enumerate(rules):
+        for place, test in enumerate(rule):
+            for run in regex.finditer(f"(?V1){test}+", every_character):
+                masks[run.start() : run.end()] |= 1 << 4 * number + place
+        masks |= (len(rule) == 2) << 4 * number + 2
+    return masks
 
 
 @helper
@@ -78,29 +91,34 @@ def _character_at(data: Array, position: int) -> tuple[np.int64, int]:
 
 
 @kernel
-def _find_cuts(data: Array, start: int, end: int, sides: Array, cuts: Array) -> int:
-    position = max(start - 1, 0)
-    while data[position] & 0xC0 == 0x80:  # back to the start of the previous character
-        position -= 1
-    found, previous = 0, 0
-    while position < end:
+def _find_cuts(data: Array, start: int, end: int, masks: Array, cuts: Array) -> int:
+    """Fills `cuts` with `start` and the cuts after it, of which `end` is the last. Returns how many.
+
+    This is shift-and matching: `passed` has a bit for each test that a rule has passed so far in a row.
+    """
+    cuts[0], found, passed = start, 1, 0
+    position = previous = start
+    while data[position] & 0xC0 == 0x80:  # a border may fall inside a character
+        position += 1
+    while previous < end:
         character, size = _character_at(data, position)
-        flags = int(sides[np.uint64(character if character < _PLANE else _PLANE)])
-        cuts[np.uint64(found)] = position  # written always and kept sometimes: no branch to mispredict
-        rules = 0b011 | (np.uint8(data[np.uint64(position + 1)] - np.uint8(33)) < 94) << 2
-        found += (previous & (flags >> 4) & int(rules)) != 0
-        previous = flags
-        position += size
-    return found
+        passed = (2 * passed + _FIRST_BITS) & np.int64(masks[np.uint64(min(character, _PLANE))])
+        cuts[np.uint64(found)] = previous  # written always and kept sometimes: no branch to mispredict
+        found += (passed & _LAST_BITS) != 0
+        if found == len(cuts):
+            return found
+        previous, position = position, position + size
+    cuts[found] = end
+    return found + 1
 
 
 @kernel
-def _decode(data: Array, starts: Array, ends: Array, points: Array, sizes: Array) -> int:
+def _decode(data: Array, spans: Array, points: Array, sizes: Array) -> int:
     filled = 0
-    for row in range(len(starts)):
-        position, before = starts[row], filled
-        while position < ends[row]:
-            points[filled], size = _character_at(data, position)
+    for row in range(len(spans)):
+        position, before = spans[row].start, filled
+        while position < spans[row].start + spans[row].width:
+            points[np.uint64(filled)], size = _character_at(data, position)
             filled, position = filled + 1, position + size
         sizes[row] = filled - before
     return filled

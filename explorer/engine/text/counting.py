@@ -16,7 +16,7 @@ from explorer.engine.text.chunks import Chunks, find_chunks
 from explorer.engine.text.corpus import Corpus
 from explorer.engine.text.distinct import distinct_rows
 from explorer.engine.text.document import Document
-from explorer.engine.text.presets import Splitter, WordSplitter
+from explorer.engine.text.presets import PRESETS, Splitter, WordSplitter
 from explorer.engine.text.shapes import find_words
 from explorer.engine.text.units import PackedWords, code_points, utf8
 
@@ -88,13 +88,11 @@ def _rows_as_chunks(counts: Mapping[str, int], splitter: Splitter) -> Chunks:
 
 def _chunk(normalized: bytes, splitter: Splitter, *, keep_sequence: bool = False) -> Chunks:
     lead = b" " if splitter.leading_space and normalized else b""
-    return find_chunks(
-        lead, normalized, at_punctuation=splitter.preset != "textbook", keep_sequence=keep_sequence
-    )
+    return find_chunks(lead, normalized, rules=PRESETS[splitter.preset].cuts, keep_sequence=keep_sequence)
 
 
 def _index(chunks: Ragged, splitter: Splitter) -> tuple[PackedWords, Ragged]:
     """The distinct words of the chunks, and each chunk as indices into them."""
     starts, sizes, per_chunk = find_words(chunks, splitter)
-    firsts, _, labels = distinct_rows(chunks.values, starts, sizes)
-    return PackedWords.from_spans(chunks.values, starts[firsts], sizes[firsts]), Ragged(labels, per_chunk)
+    starts, sizes, labels = distinct_rows(chunks.values, starts, sizes)
+    return PackedWords.from_spans(chunks.values, starts, sizes), Ragged(labels, per_chunk)

@@ -1,57 +1,58 @@
 """Which stretches of an array are equal: a hash table over spans, in compiled code."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from explorer.engine.hashing import capacity_for, scramble
-from explorer.engine.kernels import Array, blocks, helper, in_parallel, kernel, record
+from explorer.engine.kernels import Array, blocks, helper, kernel, record, resized
 
 PADDING = 16  # bytes that must follow the last span, since they are read sixteen at a time
-_BLOCK_SPANS = 1 << 17  # so that a block's table stays in the processor's cache
-_SPAN = record(head="u8", neck="u8", start="i4", width="i4", first="i4", count="i4")
+BLOCK_SPANS = 1 << 14  # the table makes room for this many at a time
+_SPAN = record(head="u8", neck="u8", start="i4", width="i4", digest="u4", count="i4")
 _LOW_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
 
 
-class Distinct(NamedTuple):
-    """Labels number the distinct spans in order of first appearance."""
+class SpanTable:
+    """The distinct spans of some bytes, labelled in order of first appearance, with how often each came."""
 
-    firsts: Array  # for each label, its first span
-    counts: Array
-    labels: Array  # for each span; empty unless asked for
+    def __init__(self, data: Array) -> None:
+        # Element i is the eight bytes from i on, so that most spans compare as two integers.
+        self._eights = np.ndarray(len(data) - 7, "<u8", data, strides=(1,))
+        self._slots = np.zeros(0, np.uint32)  # a label plus one; zero is an empty slot
+        self._spans, self._size = np.empty(0, _SPAN), 0
+
+    @property
+    def spans(self) -> Array:
+        return self._spans[: self._size]
+
+    def add(self, starts: Array, ends: Array) -> Array:
+        """Returns the label of each span."""
+        labels = np.empty(len(starts), np.int32)
+        for block in blocks(len(starts), BLOCK_SPANS):
+            self._make_room(self._size + block.stop - block.start)
+            self._size = _label(
+                starts[block], ends[block], self._eights, self._slots, self._spans, self._size, labels[block]
+            )
+        return labels
+
+    def absorb(self, other: "SpanTable") -> Array:
+        """Add all that another table holds. Returns what each of its labels is here."""
+        theirs = other.spans
+        labels = self.add(theirs["start"].copy(), theirs["start"] + theirs["width"])
+        self._spans["count"][labels] += theirs["count"] - 1
+        return labels
+
+    def _make_room(self, size: int) -> None:
+        if size >= len(self._spans):
+            self._slots = np.zeros(2 * capacity_for(size), np.uint32)
+            self._spans = resized(self._spans, len(self._slots) // 2, self._size)
+            _refill(self.spans, self._slots)
 
 
-def distinct_rows(values: Array, starts: Array, sizes: Array) -> Distinct:
-    """For rows of 32-bit values."""
-    data = np.append(values, np.zeros(PADDING // 4, np.int32)).view(np.uint8)
-    return distinct_spans(
-        data, (4 * starts).astype(np.int32), (4 * (starts + sizes)).astype(np.int32), label=True
-    )
-
-
-def distinct_spans(data: Array, starts: Array, ends: Array, *, label: bool) -> Distinct:
-    """Blocks of spans are reduced side by side, and then what is left of them is reduced together."""
-    # Element i is the eight bytes from i on, so that most spans compare as two integers.
-    eights = np.ndarray(len(data) - 7, "<u8", data, strides=(1,))
-
-    def reduce(starts: Array, ends: Array, label: bool) -> Distinct:
-        table = np.zeros(capacity_for(len(starts)), np.int32)
-        spans, labels = np.empty(len(starts), _SPAN), np.empty(len(starts), np.int32)
-        spans = spans[: _label_spans(starts, ends, eights, table, spans, labels)]
-        return Distinct(
-            spans["first"].copy(), spans["count"].astype(np.int64), labels if label else np.empty(0, np.int32)
-        )
-
-    slices = blocks(len(starts), _BLOCK_SPANS)
-    parts = in_parallel(lambda block: reduce(starts[block], ends[block], label), slices)
-    if len(parts) == 1:
-        return parts[0]
-    rows = np.concatenate([block.start + part.firsts for block, part in zip(slices, parts, strict=True)])
-    whole = reduce(starts[rows], ends[rows], True)
-    counts = np.bincount(whole.labels, np.concatenate([part.counts for part in parts])).astype(np.int64)
-    relabel = np.split(whole.labels, np.cumsum([len(part.firsts) for part in parts[:-1]]))
-    labels = np.concatenate([new.take(part.labels) for new, part in zip(relabel, parts, strict=True)])
-    return Distinct(rows[whole.firsts], counts, labels)
+def distinct_rows(values: Array, starts: Array, sizes: Array) -> tuple[Array, Array, Array]:
+    """For rows of 32-bit values: where each distinct one starts, its size, and the label of every row."""
+    table = SpanTable(np.append(values, np.zeros(PADDING // 4, np.int32)).view(np.uint8))
+    labels = table.add((4 * starts).astype(np.int32), (4 * (starts + sizes)).astype(np.int32))
+    return table.spans["start"] // 4, table.spans["width"] // 4, labels
 
 
 @helper
@@ -70,9 +71,10 @@ def _same_tail(eights: Array, first: int, second: int, width: int) -> bool:
 
 
 @kernel
-def _label_spans(starts: Array, ends: Array, eights: Array, table: Array, spans: Array, labels: Array) -> int:
-    """The table holds each span's label plus one; zero is an empty slot."""
-    distinct, mask = 0, np.uint64(len(table) - 1)
+def _label(
+    starts: Array, ends: Array, eights: Array, slots: Array, spans: Array, distinct: int, labels: Array
+) -> int:
+    mask = np.uint64(len(slots) - 1)
     for index in range(len(starts)):
         start, end = starts[index], ends[index]
         head, neck = _bytes_from(eights, start, end), _bytes_from(eights, start + 8, end)
@@ -80,9 +82,9 @@ def _label_spans(starts: Array, ends: Array, eights: Array, table: Array, spans:
         if end - start > 16:
             for position in range(start + 16, end, 8):
                 digest = scramble(scramble(digest) ^ _bytes_from(eights, position, end))
-        slot = (digest >> np.uint64(8)) & mask
-        while table[slot]:
-            span = spans[np.uint32(table[slot] - 1)]
+        slot = digest & mask
+        while slots[slot]:
+            span = spans[np.uint32(slots[slot] - 1)]
             alike = (span.head == head) & (span.neck == neck) & (span.width == end - start)
             if alike and (span.width <= 16 or _same_tail(eights, span.start, start, span.width)):
                 span.count += 1
@@ -91,8 +93,18 @@ def _label_spans(starts: Array, ends: Array, eights: Array, table: Array, spans:
         else:
             span = spans[distinct]
             span.head, span.neck, span.start, span.width = head, neck, start, end - start
-            span.first, span.count = index, 1
+            span.digest, span.count = digest & np.uint64(0xFFFFFFFF), 1
             distinct += 1
-            table[slot] = distinct
-        labels[index] = table[slot] - 1
+            slots[slot] = distinct
+        labels[index] = slots[slot] - 1
     return distinct
+
+
+@kernel
+def _refill(spans: Array, slots: Array) -> None:
+    mask = len(slots) - 1
+    for label in range(len(spans)):
+        slot = np.int64(spans[label].digest) & mask
+        while slots[slot]:
+            slot = (slot + 1) & mask
+        slots[slot] = label + 1

@@ -62,3 +62,32 @@ SENTENCEPIECE = rf" ?(?:{_ONE_SCRIPT})|[\s\S]"
 
 DIGIT = r"\p{Nd}"
 DIGIT_OR_REST = f"{DIGIT}|[^{DIGIT}]+"
+
+# Where a pattern is sure to cut, whatever the rest of the text; chunks.py needs no more than some of these
+# places. A rule tests the character before the cut, the one after it, and perhaps the next. At most eight.
+Cuts = tuple[tuple[str, ...], ...]
+
+_AFTER_INDENT = (r"\s", " ", r"\S")
+_SCRIPT_LETTER, _COMMON_SIGN = r"[\p{L}--\p{Common}]", rf"[{_COMMON}--\p{{M}}]"
+TEXTBOOK_CUTS: Cuts = ((r"\S", r"\s"), _AFTER_INDENT)
+BERT_CUTS: Cuts = (*TEXTBOOK_CUTS, (r"\S", f"[{_STANDS_ALONE}]"), (f"[{_STANDS_ALONE}]", r"\S"))
+GPT2_CUTS: Cuts = (
+    *TEXTBOOK_CUTS,
+    (r"\p{L}", r"\P{L}"),
+    (r"\p{N}", r"\P{N}"),
+    (r"[^\s\p{L}\p{N}']", r"[\p{L}\p{N}]"),
+)
+GPT4O_CUTS: Cuts = (
+    (r"\S", " "),
+    _AFTER_INDENT,
+    (r"\p{L}", r"[^\p{L}\p{M}']"),
+    (r"\p{N}", r"\P{N}"),
+    (r"[^\s\p{N}]", r"\p{N}"),
+)
+SENTENCEPIECE_CUTS: Cuts = (
+    (r"\S", r"[ \r\n]"),
+    _AFTER_INDENT,
+    (r"[\r\n]", r"\S"),
+    (_SCRIPT_LETTER, _COMMON_SIGN),
+    (_COMMON_SIGN, _SCRIPT_LETTER),
+)

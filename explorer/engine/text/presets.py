@@ -15,6 +15,7 @@ from explorer.engine.text.units import Notation
 @dataclass(frozen=True)
 class Preset:
     pattern: str
+    cuts: patterns.Cuts
     notations: dict[str, Notation]  # by the algorithms that take this preset
     leading_space: bool = False
     byte_fallback: bool = False
@@ -27,17 +28,19 @@ class Preset:
 PRESETS = {
     "textbook": Preset(
         patterns.TEXTBOOK,
+        patterns.TEXTBOOK_CUTS,
         {"bpe": Notation.END_OF_WORD, "wordpiece": Notation.CONTINUATION, "unigram": Notation.PLAIN},
     ),
     "sentencepiece": Preset(
         patterns.SENTENCEPIECE,
+        patterns.SENTENCEPIECE_CUTS,
         {"bpe": Notation.SPACE, "unigram": Notation.SPACE},
         leading_space=True,
         byte_fallback=True,
     ),
-    "bert": Preset(patterns.BERT, {"wordpiece": Notation.CONTINUATION}),
-    "gpt2": Preset(patterns.GPT2, {"bpe": Notation.BYTES}),
-    "gpt4o": Preset(patterns.GPT4O, {"bpe": Notation.BYTES}),
+    "bert": Preset(patterns.BERT, patterns.BERT_CUTS, {"wordpiece": Notation.CONTINUATION}),
+    "gpt2": Preset(patterns.GPT2, patterns.GPT2_CUTS, {"bpe": Notation.BYTES}),
+    "gpt4o": Preset(patterns.GPT4O, patterns.GPT4O_CUTS, {"bpe": Notation.BYTES}),
 }
 
 

@@ -13,7 +13,7 @@ import numpy as np
 import regex
 
 from explorer.engine.kernels import Array
-from explorer.engine.ragged import Ragged
+from explorer.engine.ragged import Ragged, gather
 from explorer.engine.text.distinct import distinct_rows
 from explorer.engine.text.presets import Splitter
 from explorer.engine.text.units import characters, code_points
@@ -34,9 +34,9 @@ def find_words(chunks: Ragged, splitter: Splitter) -> Spans:
     after_apostrophe = np.flatnonzero(points == ord("'"))[:, None] + np.arange(1, _CONTRACTION + 1)
     kept = np.minimum(after_apostrophe, len(points) - 1)
     shaped[kept] = points[kept]
-    firsts, _, shape_of = distinct_rows(shaped, chunk_starts, chunks.sizes)
+    firsts, lengths, shape_of = distinct_rows(shaped, chunk_starts, chunks.sizes)
 
-    shapes = Ragged(shaped, chunks.sizes).take(firsts)
+    shapes = Ragged(gather(shaped, firsts, lengths), lengths)
     text, shape_starts = characters(shapes.values), shapes.starts()
     bounds = [*shape_starts.tolist(), len(text)]
     split = splitter.cut([text[start:end] for start, end in pairwise(bounds)])
