@@ -36,6 +36,7 @@ class SpelledCorpus:
             raise ExplorerError("No words are left after normalising and splitting. Use other text.")
         self.units = settings.notation.lay_out(self.words)
         self.gaps = gaps(self.units)
+        self._seen = np.arange(256) if settings.notation is Notation.BYTES else _distinct(self.units)
         self.alphabet = self._choose_alphabet()
 
         unknown = [settings.unknown_token] if settings.unknown_token else []
@@ -56,13 +57,19 @@ class SpelledCorpus:
 
     @cached_property
     def symbols(self) -> Array:
+        return self.find_symbols()
+
+    def find_symbols(self) -> Array:
         """Each unit's id in the vocabulary. One outside the alphabet is a gap, which nothing crosses."""
-        ids = np.full(max(self.units.max(), self.alphabet.max(initial=0)) + 2, GAP, np.int32)
+        ids = np.full(self._seen[-1] + 2, GAP, np.int32)
         ids[self.alphabet] = self.first_symbol + np.arange(len(self.alphabet))
         return ids[self.units]  # GAP, being -1, reads the spare last entry
 
+    @cached_property
     def uncovered_tokens(self) -> int:
         """How many tokens the characters outside the alphabet take, one each or one a byte."""
+        if len(self.alphabet) == len(self._seen):
+            return 0
         outside = np.flatnonzero((self.symbols == GAP) & (self.units != GAP))
         counts = self.counts[np.searchsorted(self.gaps, outside) - 1]
         if self.settings.byte_fallback:
@@ -78,11 +85,6 @@ class SpelledCorpus:
         """
         settings, units = self.settings, self.units
         longest = settings.max_piece_length or 0
-        if settings.notation is Notation.BYTES:
-            points = code_points(BYTE_ALIASES + " ")[units]
-        else:
-            points = np.where((units == GAP) | (units == END_OF_WORD), ord(" "), units & ~CONTINUES)
-        text = characters(points)
         spellings = [self.vocabulary.pieces[id] for id in self.vocabulary.special_ids]
         spellings += [settings.unknown_token] if settings.unknown_token else []
         spellings += [END_MARK] if settings.notation is Notation.END_OF_WORD else []
@@ -92,6 +94,7 @@ class SpelledCorpus:
 
         room = np.full(len(units), longest, np.int16)
         countdown = np.arange(longest, 0, -1, dtype=np.int16)
+        text = self._as_written() if patterns else ""
         for pattern in patterns:
             for match in regex.finditer(pattern, text, overlapped=True):
                 last = match.end() - 1
@@ -99,13 +102,15 @@ class SpelledCorpus:
                 np.minimum(reaching, countdown[max(longest - last, 0) :][: len(reaching)], out=reaching)
         return room
 
+    def _as_written(self) -> str:
+        """A character for each unit, with spaces between the words."""
+        units = self.units
+        if self.settings.notation is Notation.BYTES:
+            return characters(code_points(BYTE_ALIASES + " ")[units])
+        return characters(np.where((units == GAP) | (units == END_OF_WORD), ord(" "), units & ~CONTINUES))
+
     def _choose_alphabet(self) -> Array:
-        notation, coverage = self.settings.notation, self.settings.coverage
-        if notation is Notation.BYTES:
-            return np.arange(256)
-        seen = np.zeros(self.units.max() + 2, bool)
-        seen[self.units] = True
-        alphabet = np.flatnonzero(seen[:-1])
+        notation, coverage, alphabet = self.settings.notation, self.settings.coverage, self._seen
         if coverage < 1:
             is_text = (self.units != GAP) & (self.units != END_OF_WORD)
             counts = np.bincount(self.units[is_text] & ~CONTINUES, self.weights()[is_text])
@@ -116,3 +121,9 @@ class SpelledCorpus:
         if notation is Notation.SPACE:  # SentencePiece's files cannot hold these two as text
             alphabet = alphabet[~np.isin(alphabet, [0, ord(SPACE_MARK)])]
         return alphabet
+
+
+def _distinct(units: Array) -> Array:
+    seen = np.zeros(units.max() + 2, bool)
+    seen[units] = True  # GAP, being -1, writes the spare last entry
+    return np.flatnonzero(seen[:-1])

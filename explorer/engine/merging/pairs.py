@@ -9,82 +9,95 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer.engine.alphabet import SpelledCorpus
-from explorer.engine.hashing import number_keys, pair_keys
+from explorer.engine.hashing import ABSENT, find_slot, new_table, pair_key
 from explorer.engine.kernels import Array, helper, kernel, record
 from explorer.engine.merging.rules import FREQUENCY, RATIO, likelihood_gain, ratio
 from explorer.engine.text.units import GAP
 
 NONE = -1
+NEVER = np.iinfo(np.int32).max
 
 # One for each base symbol. A token's id stands in its first and last cell, which leads to its neighbours.
-CELL = record(token="i4", pair="i4", weight="i8")
+CELL = record(
+    token="i4",
+    pair="i4",  # the one that starts here, or NONE; inside a token, NONE less the step that joined it
+    word="u4",
+)
 TOKEN = record(
     count="i8",
-    length="i4",  # in cells
+    length="u4",  # in cells
     as_left="i4",  # the latest pair with this token on the left, and on the right
     as_right="i4",
 )
-PAIR = record(
-    count="i8",
-    left="i4",
-    right="i4",
-    start="i4",  # its stretch of `occurrences`
-    end="i4",
-    next_left="i4",  # the pair before it with the same left token, and with the same right token
-    next_right="i4",
-    slot="i4",  # its place in the queue, or NONE
-)
-TOTALS = record(tokens="i8", pairs="i8", occurrences="i8", entered="i8", queued="i8", leaders="i8")
+PAIR = record(count="i8", left="u4", right="u4", start="u4", end="u4")  # with its stretch of `occurrences`
+TOTALS = record(tokens="i8", pairs="i8", occurrences="i8")
 
 
 class PairIndex(NamedTuple):
     cells: Array
+    word_counts: Array
     tokens: Array
     pairs: Array
     occurrences: Array  # the cell where each pair starts, grouped by pair
     room: Array  # the longest token that may start at each cell
-    totals: Array  # one record: the corpus length, and how much of each array is in use
+    totals: Array  # one record: the corpus length, and how much of `pairs` and `occurrences` is in use
 
 
-def index_pairs(corpus: SpelledCorpus, starts: Array, ids: Array, vocab_size: int) -> PairIndex:
-    """Index the corpus as the tokens `ids`, which start at the cells `starts`. Gaps count as tokens."""
-    paired = (ids[:-1] != GAP) & (ids[1:] != GAP)
-    labels, firsts, _ = number_keys(pair_keys(ids[:-1][paired], ids[1:][paired]))
-    cells = np.empty(len(corpus.units), CELL)
-    tokens = np.zeros(vocab_size, TOKEN)
-    tokens["as_left"] = tokens["as_right"] = NONE
-    totals = np.zeros(1, TOTALS)
-    totals["tokens"] = corpus.uncovered_tokens()
-    pairs = np.empty(len(firsts) + len(cells) // 4 + 2 * vocab_size + 2, PAIR)
-    index = PairIndex(cells, tokens, pairs, np.empty(3 * len(labels), np.int32), corpus.room, totals)
-    _fill(starts, ids, starts[:-1][paired], labels, corpus.gaps, corpus.counts, index)
-    return index
+def index_pairs(corpus: SpelledCorpus, ids: Array, lengths: Array, vocab_size: int) -> PairIndex:
+    """Index the corpus as the tokens `ids`, gaps among them. `lengths` gives each id's length in cells."""
+    cells, occurrences = np.empty(len(corpus.units), CELL), np.empty(3 * len(ids), np.uint32)
+    most = min(max(len(ids) // 16, 4_000), len(lengths) ** 2)
+    while True:  # a small table is quicker, and one that proves too small fills up early
+        most = min(most, len(ids))
+        tokens, totals = np.zeros(vocab_size, TOKEN), np.zeros(1, TOTALS)
+        tokens["length"][: len(lengths)], totals["tokens"] = lengths, corpus.uncovered_tokens
+        tokens["as_left"] = tokens["as_right"] = NONE
+        pairs = np.empty(most + len(cells) // 4 + 2 * vocab_size + 2, PAIR)
+        index = PairIndex(cells, corpus.counts, tokens, pairs, occurrences, corpus.room, totals)
+        if _fill(ids, corpus.gaps, new_table(most), most, index):
+            return index
+        most *= 4
+
+
+def joining_steps(cells: Array) -> Array:
+    """For each cell, the step that joined it to its left neighbour, or NEVER."""
+    steps = NONE - cells["pair"]
+    steps[steps <= 0] = NEVER
+    return steps
 
 
 @kernel
-def _fill(
-    starts: Array, ids: Array, positions: Array, labels: Array, gaps: Array, counts: Array, index: PairIndex
-) -> None:
+def _fill(ids: Array, gaps: Array, table: Array, most: int, index: PairIndex) -> bool:
+    """Returns False on finding more than `most` distinct pairs."""
     cells, tokens, totals = index.cells, index.tokens, index.totals[0]
-    word = 0
-    for number in range(len(starts)):
-        start, token = starts[number], ids[number]
-        end = starts[number + 1] if number + 1 < len(starts) else len(cells)
-        cells[start].token = cells[end - 1].token = token
-        cells[start].pair = NONE
-        if token != GAP:
-            while gaps[word + 1] < start:
-                word += 1
-            cells[start].weight = counts[word]
-            tokens[token].length = end - start
-            tokens[token].count += cells[start].weight
-            totals.tokens += cells[start].weight
-    for number in range(len(positions)):
-        cell = cells[positions[number]]
-        if labels[number] == totals.pairs:
-            _new_pair(index, cell.token, cells[positions[number] + tokens[cell.token].length].token)
-        _count_occurrence(index, cell, labels[number])
-    _list_occurrences(index, positions, len(positions), 0)
+    position, word = 0, -1
+    for number in range(len(ids)):
+        token, cell = ids[number], cells[position]
+        cell.token, cell.pair = token, NONE
+        if token == GAP:  # between two words, or for a character outside the alphabet
+            word += position == gaps[word + 1]
+            position += 1
+            continue
+        position += np.int64(tokens[token].length)
+        cell.word, cells[position - 1].token = word, token
+        tokens[token].count += index.word_counts[word]
+        totals.tokens += index.word_counts[word]
+        if ids[number + 1] != GAP:
+            key = pair_key(token, ids[number + 1])
+            entry = table[find_slot(table, key)]
+            if entry.key == ABSENT:
+                if totals.pairs == most:
+                    return False
+                entry.key, entry.value = key, _new_pair(index, token, ids[number + 1])
+            _count_occurrence(index, cell, entry.value)
+
+    _place_lists(index, 0, 0, 0)
+    position = 0
+    for token in ids:
+        if cells[position].pair != NONE:
+            _list_occurrence(index, position)
+        position += 1 if token == GAP else np.int64(tokens[token].length)
+    return True
 
 
 @helper
@@ -92,74 +105,97 @@ def _new_pair(index: PairIndex, left: int, right: int) -> int:
     id = index.totals[0].pairs
     index.totals[0].pairs += 1
     pair = index.pairs[id]
-    pair.count, pair.left, pair.right, pair.end, pair.slot = 0, left, right, 0, NONE
-    pair.next_left, pair.next_right = index.tokens[left].as_left, index.tokens[right].as_right
+    pair.count, pair.left, pair.right, pair.end = 0, left, right, 0
     index.tokens[left].as_left = index.tokens[right].as_right = id
     return id
 
 
 @helper
-def _count_occurrence(index: PairIndex, cell: np.record, pair: int) -> None:
-    cell.pair = pair
-    index.pairs[pair].count += cell.weight
-    index.pairs[pair].end += 1  # for now, how many occurrences to make room for
+def _count_occurrence(index: PairIndex, cell: np.record, id: int) -> None:
+    cell.pair, pair = id, index.pairs[id]
+    pair.count += index.word_counts[cell.word]
+    pair.end += 1  # for now, how many occurrences to make room for
 
 
 @helper
-def _list_occurrences(index: PairIndex, positions: Array, count: int, first_new_pair: int) -> None:
+def _place_lists(index: PairIndex, first_new_pair: int, free: int, free_end: int) -> None:
+    """Give each new pair its stretch of `occurrences`, between `free` and `free_end` if it fits there."""
     totals = index.totals[0]
     for id in range(first_new_pair, totals.pairs):
         pair = index.pairs[id]
-        pair.start = totals.occurrences
-        totals.occurrences += pair.end
-        pair.end = pair.start
-    for number in range(count):
-        pair = index.pairs[index.cells[positions[number]].pair]
-        index.occurrences[pair.end] = positions[number]
-        pair.end += 1
+        size = np.int64(pair.end)
+        if free + size <= free_end:
+            pair.start = pair.end = free
+            free += size
+        else:
+            pair.start = pair.end = totals.occurrences
+            totals.occurrences += size
 
 
 @helper
-def _forget_occurrence(index: PairIndex, cell: np.record) -> None:
+def _list_occurrence(index: PairIndex, position: int) -> None:
+    pair = index.pairs[index.cells[position].pair]
+    index.occurrences[pair.end] = position
+    pair.end += 1
+
+
+@helper
+def _forget_occurrence(index: PairIndex, cell: np.record, weight: int) -> None:
     if cell.pair != NONE:
-        index.pairs[cell.pair].count -= cell.weight
+        index.pairs[cell.pair].count -= weight
         cell.pair = NONE
 
 
 @helper
-def merge_pair(index: PairIndex, id: int, new: int, joined_at: Array, step: int, changed: Array) -> None:
+def merge_pair(index: PairIndex, id: int, new: int, step: int, changed: Array) -> None:
     """Replace a pair with the token `new`, left to right. `changed` is scratch space."""
     cells, tokens, pair = index.cells, index.tokens, index.pairs[id]
-    left_length = tokens[pair.left].length
-    tokens[new].length = length = left_length + tokens[pair.right].length
+    left_length = np.int64(tokens[pair.left].length)
+    tokens[new].length = length = left_length + np.int64(tokens[pair.right].length)
     merged = changes = 0
-    for number in range(pair.start, pair.end):
-        position = index.occurrences[number]
-        if cells[position].pair != id:
+    for number in range(pair.start, _drop_stale(index, id)):
+        position = np.int64(index.occurrences[number])
+        cell, right = cells[position], cells[position + left_length]
+        if cell.pair != id:  # in `aaa`, the first (a, a) has taken half of the second
             continue
-        merged += cells[position].weight
-        _forget_occurrence(index, cells[position])
-        _forget_occurrence(index, cells[position + left_length])
+        weight = index.word_counts[cell.word]
+        merged += weight
+        _forget_occurrence(index, cell, weight)
+        _forget_occurrence(index, right, weight)
         neighbour = cells[position - 1].token
         if neighbour != GAP and neighbour != new:  # a new token on the left is listed already
-            before = position - tokens[neighbour].length
-            _forget_occurrence(index, cells[before])
-            changed[changes] = before
+            changed[changes] = position - np.int64(tokens[neighbour].length)
+            _forget_occurrence(index, cells[changed[changes]], weight)
             changes += 1
-        if cells[position + length].token != GAP:
-            changed[changes] = position
-            changes += 1
-        cells[position].token = cells[position + length - 1].token = new
-        joined_at[position + left_length] = step
+        changed[changes] = position
+        changes += cells[position + length].token != GAP
+        cell.token = cells[position + length - 1].token = new
+        right.pair = NONE - step
     tokens[pair.left].count -= merged
     tokens[pair.right].count -= merged
     tokens[new].count = merged
     index.totals[0].tokens -= merged
-    _index_new_pairs(index, new, changed, changes)
+
+    first_new_pair = index.totals[0].pairs
+    _count_new_pairs(index, new, changed, changes)
+    _place_lists(index, first_new_pair, np.int64(pair.start), np.int64(pair.end))
+    for number in range(changes):
+        _list_occurrence(index, changed[number])
 
 
 @helper
-def _index_new_pairs(index: PairIndex, new: int, changed: Array, changes: int) -> None:
+def _drop_stale(index: PairIndex, id: int) -> int:
+    """Returns where the pair's list now ends. With no branch, the processor fetches many cells at once."""
+    pair = index.pairs[id]
+    end = np.int64(pair.start)
+    for number in range(pair.start, pair.end):
+        index.occurrences[end] = position = index.occurrences[number]
+        end += index.cells[position].pair == id
+    return end
+
+
+@helper
+def _count_new_pairs(index: PairIndex, new: int, changed: Array, changes: int) -> None:
     cells, tokens, first_new_pair = index.cells, index.tokens, index.totals[0].pairs
     doubled = NONE
     for number in range(changes):
@@ -172,7 +208,6 @@ def _index_new_pairs(index: PairIndex, new: int, changed: Array, changes: int) -
         elif pair < first_new_pair:
             pair = _new_pair(index, left, right)
         _count_occurrence(index, cell, pair)
-    _list_occurrences(index, changed, changes, first_new_pair)
 
 
 @helper
@@ -181,14 +216,14 @@ def first_position(index: PairIndex, id: int) -> int:
     pair = index.pairs[id]
     while index.cells[index.occurrences[pair.start]].pair != id:
         pair.start += 1
-    return index.occurrences[pair.start]
+    return np.int64(index.occurrences[pair.start])
 
 
 @helper
 def is_allowed(index: PairIndex, id: int) -> bool:
     pair = index.pairs[id]
     length = index.tokens[pair.left].length + index.tokens[pair.right].length
-    return length <= index.room[index.occurrences[pair.start]]
+    return np.int64(length) <= index.room[index.occurrences[pair.start]]
 
 
 @helper
@@ -210,8 +245,8 @@ def _merges_in_runs(index: PairIndex, id: int) -> int:
     pair = index.pairs[id]
     merges = free_from = 0
     for number in range(pair.start, pair.end):
-        position = index.occurrences[number]
+        position = np.int64(index.occurrences[number])
         if index.cells[position].pair == id and position >= free_from:
-            merges += index.cells[position].weight
-            free_from = position + 2 * index.tokens[pair.left].length
+            merges += index.word_counts[index.cells[position].word]
+            free_from = position + 2 * np.int64(index.tokens[pair.left].length)
     return merges

@@ -31,6 +31,14 @@ def _drop(count: int, by: int) -> float:
 
 
 @helper
+def best_possible(rule: int, count: int, total: int) -> float:
+    """The most that a pair can score if it occurs up to `count` times."""
+    if rule == LIKELIHOOD:  # as if its two halves never occurred apart
+        return min(count, total) * (math.log(total / min(count, total)) + 1)
+    return float(count)
+
+
+@helper
 def tied(rule: int, score: float, other: float) -> bool:
     """Gains carry rounding error, so near ones tie; counts and ratios compare exactly."""
     if rule == LIKELIHOOD:
@@ -41,4 +49,5 @@ def tied(rule: int, score: float, other: float) -> bool:
 @helper
 def beats(rule: int, score: float, position: int, other_score: float, other_position: int) -> bool:
     """The higher score wins, and a tie goes to the pair that occurs first."""
-    return position < other_position if tied(rule, score, other_score) else score > other_score
+    is_tie = tied(rule, score, other_score)
+    return (is_tie & (position < other_position)) | ((not is_tie) & (score > other_score))  # no branch
