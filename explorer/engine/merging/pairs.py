@@ -10,12 +10,13 @@ import numpy as np
 
 from explorer.engine.alphabet import SpelledCorpus
 from explorer.engine.hashing import ABSENT, find_slot, new_table, pair_key
-from explorer.engine.kernels import Array, helper, kernel, record
+from explorer.engine.kernels import Array, at, helper, kernel, prefetch, record
 from explorer.engine.merging.rules import FREQUENCY, RATIO, likelihood_gain, ratio
 from explorer.engine.text.units import GAP
 
 NONE = -1
 NEVER = np.iinfo(np.int32).max
+_AHEAD = 12  # occurrences; a large corpus is far bigger than the cache
 
 # One for each base symbol. A token's id stands in its first and last cell, which leads to its neighbours.
 CELL = record(
@@ -62,8 +63,7 @@ def index_pairs(corpus: SpelledCorpus, ids: Array, lengths: Array, vocab_size: i
 def joining_steps(cells: Array) -> Array:
     """For each cell, the step that joined it to its left neighbour, or NEVER."""
     steps = NONE - cells["pair"]
-    steps[steps <= 0] = NEVER
-    return steps
+    return np.maximum(steps, (steps <= 0) * np.int32(NEVER), out=steps)
 
 
 @kernel
@@ -72,15 +72,15 @@ def _fill(ids: Array, gaps: Array, table: Array, most: int, index: PairIndex) ->
     cells, tokens, totals = index.cells, index.tokens, index.totals[0]
     position, word = 0, -1
     for number in range(len(ids)):
-        token, cell = ids[number], cells[position]
+        token, cell = ids[number], at(cells, position)
         cell.token, cell.pair = token, NONE
         if token == GAP:  # between two words, or for a character outside the alphabet
             word += position == gaps[word + 1]
             position += 1
             continue
-        position += np.int64(tokens[token].length)
-        cell.word, cells[position - 1].token = word, token
-        tokens[token].count += index.word_counts[word]
+        position += np.int64(at(tokens, token).length)
+        cell.word, at(cells, position - 1).token = word, token
+        at(tokens, token).count += index.word_counts[word]
         totals.tokens += index.word_counts[word]
         if ids[number + 1] != GAP:
             key = pair_key(token, ids[number + 1])
@@ -94,9 +94,9 @@ def _fill(ids: Array, gaps: Array, table: Array, most: int, index: PairIndex) ->
     _place_lists(index, 0, 0, 0)
     position = 0
     for token in ids:
-        if cells[position].pair != NONE:
+        if at(cells, position).pair != NONE:
             _list_occurrence(index, position)
-        position += 1 if token == GAP else np.int64(tokens[token].length)
+        position += 1 if token == GAP else np.int64(at(tokens, token).length)
     return True
 
 
@@ -104,15 +104,15 @@ def _fill(ids: Array, gaps: Array, table: Array, most: int, index: PairIndex) ->
 def _new_pair(index: PairIndex, left: int, right: int) -> int:
     id = index.totals[0].pairs
     index.totals[0].pairs += 1
-    pair = index.pairs[id]
+    pair = at(index.pairs, id)
     pair.count, pair.left, pair.right, pair.end = 0, left, right, 0
-    index.tokens[left].as_left = index.tokens[right].as_right = id
+    at(index.tokens, left).as_left = at(index.tokens, right).as_right = id
     return id
 
 
 @helper
 def _count_occurrence(index: PairIndex, cell: np.record, id: int) -> None:
-    cell.pair, pair = id, index.pairs[id]
+    cell.pair, pair = id, at(index.pairs, id)
     pair.count += index.word_counts[cell.word]
     pair.end += 1  # for now, how many occurrences to make room for
 
@@ -122,7 +122,7 @@ def _place_lists(index: PairIndex, first_new_pair: int, free: int, free_end: int
     """Give each new pair its stretch of `occurrences`, between `free` and `free_end` if it fits there."""
     totals = index.totals[0]
     for id in range(first_new_pair, totals.pairs):
-        pair = index.pairs[id]
+        pair = at(index.pairs, id)
         size = np.int64(pair.end)
         if free + size <= free_end:
             pair.start = pair.end = free
@@ -134,7 +134,7 @@ def _place_lists(index: PairIndex, first_new_pair: int, free: int, free_end: int
 
 @helper
 def _list_occurrence(index: PairIndex, position: int) -> None:
-    pair = index.pairs[index.cells[position].pair]
+    pair = at(index.pairs, at(index.cells, position).pair)
     index.occurrences[pair.end] = position
     pair.end += 1
 
@@ -142,34 +142,37 @@ def _list_occurrence(index: PairIndex, position: int) -> None:
 @helper
 def _forget_occurrence(index: PairIndex, cell: np.record, weight: int) -> None:
     if cell.pair != NONE:
-        index.pairs[cell.pair].count -= weight
+        at(index.pairs, cell.pair).count -= weight
         cell.pair = NONE
 
 
 @helper
 def merge_pair(index: PairIndex, id: int, new: int, step: int, changed: Array) -> None:
     """Replace a pair with the token `new`, left to right. `changed` is scratch space."""
-    cells, tokens, pair = index.cells, index.tokens, index.pairs[id]
+    cells, tokens, pair = index.cells, index.tokens, at(index.pairs, id)
     left_length = np.int64(tokens[pair.left].length)
     tokens[new].length = length = left_length + np.int64(tokens[pair.right].length)
     merged = changes = 0
-    for number in range(pair.start, _drop_stale(index, id)):
+    for number in range(pair.start, pair.end):
+        ahead = np.int64(index.occurrences[min(number + _AHEAD, pair.end - 1)])
+        prefetch(cells, ahead - 2)
+        prefetch(cells, ahead + length)
         position = np.int64(index.occurrences[number])
-        cell, right = cells[position], cells[position + left_length]
-        if cell.pair != id:  # in `aaa`, the first (a, a) has taken half of the second
+        cell, right = at(cells, position), at(cells, position + left_length)
+        if cell.pair != id:
             continue
         weight = index.word_counts[cell.word]
         merged += weight
         _forget_occurrence(index, cell, weight)
         _forget_occurrence(index, right, weight)
-        neighbour = cells[position - 1].token
+        neighbour = at(cells, position - 1).token
         if neighbour != GAP and neighbour != new:  # a new token on the left is listed already
-            changed[changes] = position - np.int64(tokens[neighbour].length)
-            _forget_occurrence(index, cells[changed[changes]], weight)
+            changed[changes] = position - np.int64(at(tokens, neighbour).length)
+            _forget_occurrence(index, at(cells, changed[changes]), weight)
             changes += 1
         changed[changes] = position
-        changes += cells[position + length].token != GAP
-        cell.token = cells[position + length - 1].token = new
+        changes += at(cells, position + length).token != GAP
+        cell.token = at(cells, position + length - 1).token = new
         right.pair = NONE - step
     tokens[pair.left].count -= merged
     tokens[pair.right].count -= merged
@@ -184,25 +187,15 @@ def merge_pair(index: PairIndex, id: int, new: int, step: int, changed: Array) -
 
 
 @helper
-def _drop_stale(index: PairIndex, id: int) -> int:
-    """Returns where the pair's list now ends. With no branch, the processor fetches many cells at once."""
-    pair = index.pairs[id]
-    end = np.int64(pair.start)
-    for number in range(pair.start, pair.end):
-        index.occurrences[end] = position = index.occurrences[number]
-        end += index.cells[position].pair == id
-    return end
-
-
-@helper
 def _count_new_pairs(index: PairIndex, new: int, changed: Array, changes: int) -> None:
     cells, tokens, first_new_pair = index.cells, index.tokens, index.totals[0].pairs
     doubled = NONE
     for number in range(changes):
-        cell = cells[changed[number]]
-        left, right = cell.token, cells[changed[number] + tokens[cell.token].length].token
+        prefetch(cells, changed[min(number + _AHEAD, changes - 1)])
+        cell = at(cells, changed[number])
+        left, right = cell.token, at(cells, changed[number] + at(tokens, cell.token).length).token
         # The old token's latest pair is this one if it was made in this step: no hash table is needed.
-        pair = tokens[right].as_right if left == new else tokens[left].as_left
+        pair = at(tokens, right).as_right if left == new else at(tokens, left).as_left
         if left == right:
             pair = doubled = _new_pair(index, new, new) if doubled == NONE else doubled
         elif pair < first_new_pair:

@@ -73,6 +73,6 @@ def _read(path: Path) -> bytes:
     try:
         check_size(path.stat().st_size, path.name)
         with path.open("rb") as file:
-            return file.read(LIMITS.corpus_bytes + 1)  # a pipe has no size until it is read
+            return file.read(-1 if path.is_file() else LIMITS.corpus_bytes + 1)  # a pipe has no size
     except OSError as error:
         raise ExplorerError(f"Cannot read {path}: {error.strerror}. Give the path of a file.") from error

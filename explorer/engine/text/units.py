@@ -55,8 +55,11 @@ def _between_gaps(texts: Sequence[str]) -> Array:
 
 
 def _as_bytes(points: Array) -> Array:
-    units = np.frombuffer(utf8(characters(np.maximum(points, 0))), np.uint8).astype(np.int32)
-    units[np.flatnonzero(units == 0)[points[points <= 0] == GAP]] = GAP  # a gap was written as a NUL
+    data = np.frombuffer(utf8(characters(np.maximum(points, 0))), np.uint8)
+    units = data.astype(np.int32)
+    units[np.flatnonzero(data == 0)[points[np.flatnonzero(points <= 0)] == GAP]] = (
+        GAP  # a gap was written as a NUL
+    )
     return units
 
 
