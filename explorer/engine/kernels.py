@@ -19,11 +19,14 @@ from typing import Any, Generic, ParamSpec, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from explorer.engine import prefetching
+
 Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
 Arguments = ParamSpec("Arguments")
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+wide: Any = np.int64  # for sums with unsigned fields; under Numba, `int` would keep their type
 
 # Interpreting a sentence takes milliseconds and a first compilation takes seconds.
 INTERPRET_UP_TO_ITEMS = 12_000
@@ -60,31 +63,6 @@ def at(array: Array, index: int) -> Any:
     return array[np.uint64(index)]
 
 
-def prefetch(array: Array, index: int) -> None:
-    """In compiled code, tells the processor that `array[index]` will be needed soon. Any index is safe."""
-
-
-@cache
-def _teach_numba_to_prefetch() -> None:
-    from llvmlite import ir
-    from numba import extending, types
-
-    @extending.intrinsic
-    def instruction(_: Any, array: Any, index: Any) -> Any:
-        def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-            data = context.make_array(array)(context, builder, values[0]).data
-            address = builder.bitcast(builder.gep(data, [values[1]]), ir.IntType(8).as_pointer())
-            arguments = [address, *map(ir.IntType(32), (1, 3, 1))]  # to write, to keep near, and data
-            kind = ir.FunctionType(ir.VoidType(), [argument.type for argument in arguments])
-            builder.call(builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind), arguments)
-
-        return types.void(array, types.int64), emit
-
-    extending.overload(prefetch, jit_options=_OPTIONS)(
-        lambda array, index: lambda array, index: instruction(array, index)
-    )
-
-
 class Kernel(Generic[Arguments, Result]):
     """A hot loop. The length of its first argument tells how much work a call is."""
 
@@ -111,7 +89,7 @@ class Kernel(Generic[Arguments, Result]):
 
         config: Any = numba.config
         with _setup_lock:
-            _teach_numba_to_prefetch()
+            prefetching.teach_numba()
             while _unregistered_helpers:
                 numba.extending.register_jitable(forceinline=True, **_OPTIONS)(_unregistered_helpers.pop())
             if self.compiled is None:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from explorer.engine.kernels import Array, kernel
+from explorer.engine.kernels import Array, at, kernel
 
 
 class Ragged(NamedTuple):
@@ -15,8 +15,8 @@ class Ragged(NamedTuple):
         return np.cumsum(self.sizes) - self.sizes
 
     def take(self, rows: Array) -> "Ragged":
-        sizes = self.sizes.astype(np.int32)[rows]
-        return Ragged(gather(self.values, self.starts().astype(np.int32)[rows], sizes), sizes)
+        sizes = self.sizes.astype(np.int32).take(rows)
+        return Ragged(gather(self.values, self.starts().astype(np.int32).take(rows), sizes), sizes)
 
     def totals(self, weights: Array) -> Array:
         """The sum of each row's weights, given one for each value."""
@@ -48,5 +48,5 @@ def _gather(gathered: Array, values: Array, starts: Array, sizes: Array) -> None
     for row in range(len(starts)):
         source, end = starts[row], filled + sizes[row]
         while filled < end:
-            gathered[filled] = values[source]
+            gathered[np.uint64(filled)] = at(values, source)
             filled, source = filled + 1, source + 1

@@ -33,7 +33,7 @@ class PairTable(NamedTuple):
 def tabulate(index: PairIndex, rule: str, min_count: int) -> PairTable:
     size = int(index.totals["pairs"][0])
     pairs, scores = np.empty(size, CANDIDATE), np.empty((len(RULES), size))
-    rows = _score_all(pairs, scores, index, min_count)
+    rows = _score_all(index.cells, index, min_count, pairs, scores)
     pairs, by_rule = pairs[:rows], dict(zip(RULES, scores[:, :rows], strict=True))
     pairs["score"] = by_rule[rule]
     ranks = {name: _rank(by_rule[name], code) for code, name in enumerate(RULES)}
@@ -41,7 +41,7 @@ def tabulate(index: PairIndex, rule: str, min_count: int) -> PairTable:
 
 
 @kernel
-def _score_all(pairs: Array, scores: Array, index: PairIndex, min_count: int) -> int:
+def _score_all(_work: Array, index: PairIndex, min_count: int, pairs: Array, scores: Array) -> int:
     rows = 0
     for id in range(len(pairs)):
         if index.pairs[id].count >= min_count and is_allowed(index, id):

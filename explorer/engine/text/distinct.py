@@ -3,7 +3,7 @@
 import numpy as np
 
 from explorer.engine.hashing import capacity_for, scramble
-from explorer.engine.kernels import Array, blocks, helper, kernel, record, resized
+from explorer.engine.kernels import Array, at, blocks, helper, kernel, record, resized
 
 PADDING = 16  # bytes that must follow the last span, since they are read sixteen at a time
 BLOCK_SPANS = 1 << 14  # the table makes room for this many at a time
@@ -30,7 +30,7 @@ class SpanTable:
         for block in blocks(len(starts), BLOCK_SPANS):
             self._make_room(self._size + block.stop - block.start)
             self._size = _label(
-                starts[block], ends[block], self._eights, self._slots, self._spans, self._size, labels[block]
+                self._eights, starts[block], ends[block], self._slots, self._spans, self._size, labels[block]
             )
         return labels
 
@@ -58,7 +58,7 @@ def distinct_rows(values: Array, starts: Array, sizes: Array) -> tuple[Array, Ar
 @helper
 def _bytes_from(eights: Array, position: int, end: int) -> np.uint64:
     """Up to eight bytes as one integer."""
-    return eights[np.uint64(position)] & _LOW_BYTES[np.uint64(min(max(end - position, 0), 8))]
+    return at(eights, position) & at(_LOW_BYTES, min(max(end - position, 0), 8))
 
 
 @helper
@@ -72,7 +72,7 @@ def _same_tail(eights: Array, first: int, second: int, width: int) -> bool:
 
 @kernel
 def _label(
-    starts: Array, ends: Array, eights: Array, slots: Array, spans: Array, distinct: int, labels: Array
+    eights: Array, starts: Array, ends: Array, slots: Array, spans: Array, distinct: int, labels: Array
 ) -> int:
     mask = np.uint64(len(slots) - 1)
     for index in range(len(starts)):
@@ -84,7 +84,7 @@ def _label(
                 digest = scramble(scramble(digest) ^ _bytes_from(eights, position, end))
         slot = digest & mask
         while slots[slot]:
-            span = spans[np.uint32(slots[slot] - 1)]
+            span = at(spans, slots[slot] - 1)
             alike = (span.head == head) & (span.neck == neck) & (span.width == end - start)
             if alike and (span.width <= 16 or _same_tail(eights, span.start, start, span.width)):
                 span.count += 1

@@ -30,7 +30,7 @@ class Spans(NamedTuple):
 
 def find_words(chunks: Ragged, splitter: Splitter) -> Spans:
     points, chunk_starts = chunks.values, chunks.starts()
-    shaped = _stand_ins(points, splitter).take(points)
+    shaped = _stand_ins(points, splitter)[points]
     after_apostrophe = np.flatnonzero(points == ord("'"))[:, None] + np.arange(1, _CONTRACTION + 1)
     kept = np.minimum(after_apostrophe, len(points) - 1)
     shaped[kept] = points[kept]

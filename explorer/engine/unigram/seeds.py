@@ -1,15 +1,17 @@
 """The large vocabulary that Unigram starts from: every character, and the frequent substrings."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from explorer.engine.alphabet import SpelledCorpus
-from explorer.engine.hashing import ABSENT, number_keys, pair_keys
-from explorer.engine.kernels import Array
+from explorer.engine.hashing import ABSENT
+from explorer.engine.kernels import Array, at, helper, kernel, record, wide
 from explorer.engine.text.units import GAP, PackedWords
 
 TINY_CORPUS = 1_000  # units; up to here every substring is a seed
+_TALLY = record(count="i8", places="i4", next="i4")
 
 
 class Seeds(NamedTuple):
@@ -36,43 +38,108 @@ def highest(values: Array, count: int) -> Array:
     return flags
 
 
+class _Text(NamedTuple):
+    symbols: Array
+    weights: Array
+    room: Array
+    tallies: Array  # scratch space, by symbol
+    met: Array  # scratch space for the symbols that have a tally
+
+
+class _Level(NamedTuple):
+    """The substrings of one length that are frequent enough."""
+
+    positions: Array  # where they occur, substring by substring
+    ends: Array  # of each substring's stretch of `positions`
+    counts: Array
+
+    def firsts(self) -> Array:
+        return self.positions[np.append(0, self.ends[:-1])]
+
+
 def find_seeds(corpus: SpelledCorpus, limit: int) -> Seeds:
     """The characters, and the `limit` longer substrings that score best on count × √length."""
-    symbols, weights = corpus.symbols, corpus.weights().astype(np.float64)
-    tiny = len(symbols) <= TINY_CORPUS
-    positions = np.flatnonzero(symbols != GAP).astype(np.int32)
-    labels, firsts, _ = number_keys(symbols[positions].astype(np.int64))
-    counts = np.bincount(labels, weights[positions])
-    by_id = np.argsort(symbols[positions[firsts]])
-    levels = [Seeds(positions[firsts], np.ones(len(firsts), np.int32), counts).take(by_id)]
-    useful = [np.ones(len(firsts), bool)]
-    label_at = np.full(len(symbols), ABSENT, np.int32)
-
-    # A substring can only be frequent if it is one symbol longer than a frequent one.
-    for length in range(2, (corpus.settings.max_piece_length or 1) + 1):
-        label_at[positions] = labels
-        following = symbols[positions + (length - 1)]
-        grows = (following != GAP) & (corpus.room[positions] >= length)
-        if not tiny:
-            grows &= counts[labels] > 1
-        grown, shorter, shorter_counts = positions, labels, counts
-        positions = positions[grows]
-        if not len(positions):
-            break
-        labels, firsts, _ = number_keys(pair_keys(shorter[grows], following[grows]))
-        counts, starts = np.bincount(labels, weights[positions]), positions[firsts]
-        levels.append(Seeds(starts, np.full(len(starts), length, np.int32), counts))
-        useful.append(counts > (0 if tiny else 1))
+    tiny = len(corpus.units) <= TINY_CORPUS
+    levels, useful = [], []
+    label_at, shorter_counts = np.empty(len(corpus.units), np.int32), np.empty(0)
+    for length, level in enumerate(_levels(corpus, least=1 if tiny else 2), 1):
+        starts, counts = level.firsts(), level.counts.astype(np.float64)
+        order = np.argsort(starts if length > 1 else corpus.units[starts])
+        levels.append((Seeds(starts, np.full(len(starts), length, np.int32), counts), order))
+        useful.append(np.ones(len(starts), bool))
         if length > 2 and not tiny:
             # A substring that only ever occurs inside one longer substring adds nothing to it.
             for inner in starts, starts + 1:
                 label = label_at[inner]
                 useful[-2][label[(label != ABSENT) & (shorter_counts[label] == counts)]] = False
-        label_at[grown] = ABSENT
+        label_at[:], shorter_counts = ABSENT, counts
+        label_at[level.positions] = np.repeat(
+            np.arange(len(starts), dtype=np.int32), np.diff(level.ends, prepend=0)
+        )
 
-    kept = [level.take(np.flatnonzero(flags)) for level, flags in zip(levels, useful, strict=True)]
+    kept = [level.take(order[flags[order]]) for (level, order), flags in zip(levels, useful, strict=True)]
     seeds = Seeds(*(np.concatenate(column) for column in zip(*kept, strict=True)))
     characters = len(corpus.alphabet)
     merit = (seeds.counts * np.sqrt(seeds.lengths))[characters:]
     best = np.flatnonzero(highest(merit, limit))
     return seeds.take(np.concatenate([np.arange(characters), characters + best]))
+
+
+def _levels(corpus: SpelledCorpus, least: int) -> Iterator[_Level]:
+    """A substring can only occur `least` times if it is one symbol longer than another that does."""
+    size, kinds = len(corpus.units), len(corpus.vocabulary)
+    text = _Text(
+        corpus.find_symbols(),
+        corpus.weights(),
+        corpus.room,
+        np.zeros(kinds, _TALLY),
+        np.empty(kinds + 1, np.int32),
+    )
+    level = _Level(np.arange(size, dtype=np.int32), np.array([size], np.int32), np.zeros(1, np.int64))
+    for length in range(1, (corpus.settings.max_piece_length or 1) + 1):
+        longer = _Level(*(np.empty(len(level.positions), column.dtype) for column in level))
+        found = _extend(level.positions, level.ends, text, length, least if length > 1 else 1, longer)
+        if not found:
+            return
+        level = _Level(longer.positions[: longer.ends[found - 1]], longer.ends[:found], longer.counts[:found])
+        yield level
+
+
+@kernel
+def _extend(positions: Array, ends: Array, text: _Text, length: int, least: int, longer: _Level) -> int:
+    """Sort each substring's occurrences by the symbol that follows. Returns how many longer ones there are."""
+    found = filled = begin = 0
+    for shorter in range(len(ends)):
+        kinds, end = 0, wide(ends[shorter])
+        for number in range(begin, end):
+            symbol = _following(text, positions[number], length)
+            if symbol != GAP:
+                tally = at(text.tallies, symbol)
+                text.met[kinds] = symbol
+                kinds += tally.places == 0
+                tally.places += 1
+                tally.count += at(text.weights, positions[number])
+        for kind in range(kinds):
+            tally = at(text.tallies, text.met[kind])
+            tally.next = ABSENT
+            if tally.count >= least:
+                tally.next, filled = filled, filled + tally.places
+                longer.ends[found], longer.counts[found] = filled, tally.count
+                found += 1
+            tally.places = tally.count = 0
+        for number in range(begin, end):
+            symbol = _following(text, positions[number], length)
+            if symbol != GAP and at(text.tallies, symbol).next != ABSENT:
+                tally = at(text.tallies, symbol)
+                longer.positions[tally.next] = positions[number]
+                tally.next += 1
+        begin = end
+    return found
+
+
+@helper
+def _following(text: _Text, position: int, length: int) -> int:
+    """The last symbol of the substring, or GAP if it cannot be that long."""
+    if at(text.room, position) < length:
+        return GAP
+    return wide(at(text.symbols, position + length - 1))
