@@ -26,6 +26,5 @@ def teach_numba() -> None:
 
         return numba.void(array, numba.int64), emit
 
-    @extending.overload(prefetch, jit_options={"_nrt": False})
-    def compiled(array, index):  # type: ignore[no-untyped-def]  # Numba compares the two signatures
-        return lambda array, index: instruction(array, index)
+    implement = extending.overload(prefetch, jit_options={"_nrt": False})
+    implement(lambda array, index: lambda array, index: instruction(array, index))

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from explorer.engine import Corpus, train
 from explorer.engine.kernels import KERNELS, cache_folder
+from explorer.engine.merging.affected import most_affected
 from explorer.ui import housekeeping
 
 compiled = threading.Event()
@@ -28,6 +29,7 @@ def exercise_kernels() -> None:
     corpus = Corpus.from_text(text)
     for run in train(corpus, "bpe"), train(corpus, "wordpiece"):
         run.table(0)
+        most_affected(run, 1, 1)
         run.tokenizer.encode(text)
     train(corpus, "unigram").tokenizer.encode(text)
 

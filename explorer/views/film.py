@@ -1,10 +1,15 @@
 """What the player plays: data that Python makes once and the browser only draws."""
 
+import base64
 import hashlib
 import json
 import zlib
 from collections.abc import Sequence
 from typing import Any, NamedTuple
+
+import numpy as np
+
+from explorer.engine.kernels import Array
 
 _DEFLATE_FROM_BYTES = 100_000  # inflating makes the browser draw a frame later
 
@@ -16,9 +21,19 @@ class Film(NamedTuple):
 
 
 def pack(last_step: int, **content: Any) -> Film:
-    data = json.dumps(content, separators=(",", ":")).encode()
+    data = json.dumps(content, separators=(",", ":"), default=_typed).encode()
     data = zlib.compress(data, 1) if len(data) > _DEFLATE_FROM_BYTES else data
     return Film(hashlib.sha256(data).hexdigest()[:16], last_step, data)
+
+
+def _typed(numbers: Array) -> dict[str, str]:
+    """The bytes of a JavaScript typed array, which both sides handle faster than digits."""
+    largest = np.abs(numbers).max(initial=0) if numbers.dtype.kind == "i" else np.inf
+    kind = np.dtype("<i2" if largest < 2**15 else "<i4" if largest < 2**31 else "<f8")
+    return {
+        "typed": kind.name.capitalize(),
+        "bytes": base64.b64encode(numbers.astype(kind).tobytes()).decode(),
+    }
 
 
 def frames_film(frames: Sequence[str]) -> Film:

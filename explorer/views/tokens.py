@@ -6,7 +6,7 @@ from html import escape
 
 import regex
 
-from explorer.engine.text.units import Notation
+from explorer.engine.text.units import SPACE_MARK, Notation
 from explorer.engine.vocabulary import Vocabulary
 
 HUES = 7  # the classes h0 to h6 in static/tokens.css
@@ -23,7 +23,7 @@ _RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}\p{Bidi_Class
 
 def visible(text: str) -> str:
     """Text with a stand-in for each character that would not show, or would disturb its neighbours."""
-    if text.isascii() and text.isprintable():
+    if text.isprintable() and text.removeprefix(SPACE_MARK).isascii():
         return text.replace(" ", "␣")
     text = _LEADING_MARK.sub(r"\g<0>◌", _UNSEEN.sub(lambda match: _stand_in(match[0]), text))
     return f"\u2068{text}\u2069" if _RIGHT_TO_LEFT.search(text) else text

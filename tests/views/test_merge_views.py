@@ -1,8 +1,10 @@
 from collections import Counter
+from itertools import islice
 
 import pytest
 
 from explorer.engine import Corpus, WordPieceTokenizer, train
+from explorer.engine.ragged import Ragged
 from explorer.samples import sample_corpus
 from explorer.views.merging import pairs
 from explorer.views.merging.longest_match import against_replay, attempts_html, match_film
@@ -12,9 +14,16 @@ from explorer.views.merging.merges import WORDS_SHOWN, merges_film, sentence_sta
 from explorer.views.merging.replay import replay_film
 
 
+def words_by_step(run):
+    """For each step, each word shown, as its count and then its ids."""
+    shown = word_rows(run, run.steps)
+    words = zip(shown.counts.tolist(), Ragged(shown.ids, shown.sizes).rows(), strict=True)
+    return [[[count, *ids] for count, ids in islice(words, rows)] for rows in shown.rows]
+
+
 def test_each_step_shows_the_words_that_it_changes_most(prose):
     run = train(prose, "bpe", 700, preset="gpt2")
-    frames = word_rows(run, run.steps)
+    frames = words_by_step(run)
     for step in 1, 2, 30, 200, run.steps:
         splits = run.tokenizer_at(step).segment(run.corpus.words).ids.rows()
         made = run.base_size + step - 1
@@ -29,7 +38,7 @@ def test_each_step_shows_the_words_that_it_changes_most(prose):
 def test_a_long_word_is_cut_to_whole_tokens_around_the_merge():
     word = "".join(chr(0x4E00 + n * n % 37) for n in range(500))
     run = train(Corpus.from_counts({word: 1}), "bpe", 100)
-    for step, ((_, *ids),) in enumerate(word_rows(run, run.steps)):
+    for step, ((_, *ids),) in enumerate(words_by_step(run)):
         whole = " {} ".format(" ".join(map(str, run.tokenizer_at(step).encode(word))))
         assert " {} ".format(" ".join(str(id) for id in ids if id >= 0)) in whole
         assert step == 0 or run.base_size + step - 1 in ids

@@ -1,6 +1,9 @@
 """The three ways to score a pair of neighbours. This is all that separates BPE from WordPiece in training."""
 
 import math
+from typing import Any
+
+import numpy as np
 
 from explorer.engine.kernels import helper
 
@@ -39,10 +42,10 @@ def best_possible(rule: int, count: int, total: int) -> float:
 
 
 @helper
-def tied(rule: int, score: float, other: float) -> bool:
-    """Gains carry rounding error, so near ones tie; counts and ratios compare exactly."""
+def tied(rule: int, score: Any, other: Any) -> Any:
+    """Gains carry rounding error, so near ones tie; counts and ratios compare exactly. Takes arrays too."""
     if rule == LIKELIHOOD:
-        return abs(score - other) <= GAIN_TOLERANCE * max(abs(score), abs(other), 1e-3)
+        return abs(score - other) <= GAIN_TOLERANCE * np.maximum(np.maximum(abs(score), abs(other)), 1e-3)
     return score == other
 
 

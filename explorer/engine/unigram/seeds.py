@@ -107,7 +107,7 @@ def _levels(corpus: SpelledCorpus, least: int) -> Iterator[_Level]:
 
 @kernel
 def _extend(positions: Array, ends: Array, text: _Text, length: int, least: int, longer: _Level) -> int:
-    """Sort each substring's occurrences by the symbol that follows. Returns how many longer ones there are."""
+    """Sort each substring's occurrences by the symbol that follows. Returns how many longer ones it finds."""
     found = filled = begin = 0
     for shorter in range(len(ends)):
         kinds, end = 0, wide(ends[shorter])

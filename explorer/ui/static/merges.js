@@ -27,6 +27,21 @@ function fit(ids, made, labels) {
   return [...(start > 0 ? [-1] : []), ...ids.slice(start, end), ...(end < ids.length ? [-1] : [])];
 }
 
+function starts(sizes) {
+  const found = [0];
+  sizes.forEach((size) => found.push(found.at(-1) + size));
+  return found;
+}
+
+// Each word of a step, as its count and its token ids.
+function wordsAt(words, step) {
+  const [rows, ids] = (words.starts ??= [starts(words.rows), starts(words.sizes)]);
+  return Array.from({ length: words.rows[step] }, (_, index) => {
+    const row = rows[step] + index;
+    return [words.counts[row], [...words.ids.subarray(ids[row], ids[row + 1])]];
+  });
+}
+
 export function drawMerges(film, step, sentence) {
   const { labels, styles, base, width } = film;
   const chip = (id, extra = "") => span(`tok ${styles[id]} ${extra}`, labels[id]);
@@ -43,7 +58,7 @@ export function drawMerges(film, step, sentence) {
     return span("joining", halves, chip(id, "lit"));
   };
 
-  const words = film.words[step].map(([count, ...ids]) =>
+  const words = wordsAt(film.words, step).map(([count, ids]) =>
     div("word", span("times", `${whole(count)} ×`), span("toks", ...(film.whole ? ids : fit(ids, made, labels)).map(token))),
   );
   const main = div("merge-words", element("h2", "", film.wordsTitle[step > 0 ? 1 : 0]), div("word-list", ...words));

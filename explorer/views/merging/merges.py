@@ -1,13 +1,14 @@
 """A BPE or WordPiece run as a film for static/merges.js."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from explorer.engine import MergeRun, WordPieceTokenizer
 from explorer.engine.kernels import Array
+from explorer.engine.merging.affected import most_affected
 from explorer.engine.merging.rules import tied
-from explorer.engine.ragged import Ragged, ranges
+from explorer.engine.ragged import ranges
 from explorer.engine.settings import RULES
 from explorer.engine.text.units import GAP, Notation
 from explorer.views import tokens
@@ -25,13 +26,22 @@ _RIVALS_TITLES = {
 }
 
 
+class WordRows(NamedTuple):
+    """The words to show, for one step after another."""
+
+    rows: Array  # how many words each step has
+    counts: Array  # of each word in the corpus
+    sizes: Array  # how many of `ids` each word has
+    ids: Array  # with -1 where a part is left out
+
+
 def merges_film(run: MergeRun, bytes_as: str = "text") -> Film:
     steps, rule, vocabulary = min(run.steps, MOST_STEPS), str(run.settings.rule), run.vocabulary
     leaders, ids = run.leaders[:steps], range(run.base_size + steps)
     columns = {"left": "left", "right": "right", "count": "count"}
     columns |= {"leftCount": "left_count", "rightCount": "right_count"} if rule == "ratio" else {}
     columns |= {"score": "score"} if rule != "frequency" else {}
-    ties = np.frompyfunc(tied, 3, 1)(RULES.index(rule), leaders["score"][:, :1], leaders["score"])
+    ties = tied(RULES.index(rule), leaders["score"][:, :1], leaders["score"])
     few = _shown_whole(run)
     symbols = "bytes" if vocabulary.notation is Notation.BYTES else "characters"
     return pack(
@@ -41,21 +51,20 @@ def merges_film(run: MergeRun, bytes_as: str = "text") -> Film:
         width=leaders.shape[1],
         labels=[tokens.shorten(tokens.label(vocabulary, id, bytes_as)) for id in ids],
         styles=[tokens.style(vocabulary, id) for id in ids],
-        ties=(ties.astype(bool) & (leaders["count"] > 0)).sum(axis=1).tolist(),
-        lengths=run.lengths[: steps + 1].tolist(),
-        words=word_rows(run, steps),
+        ties=(ties & (leaders["count"] > 0)).sum(axis=1),
+        lengths=run.lengths[: steps + 1],
+        words=word_rows(run, steps)._asdict(),
         whole=few,
         opening=f"Every word starts as single {symbols}.",
         wordsTitle=["The corpus"] * 2
         if few
         else ["Some common words", "The words that this merge affects most"],
         rivalsTitle=_RIVALS_TITLES[rule],
-        **{name: leaders[field].ravel().tolist() for name, field in columns.items()},
+        **{name: leaders[field].ravel() for name, field in columns.items()},
     )
 
 
-def word_rows(run: MergeRun, steps: int) -> list[list[list[int]]]:
-    """For each step, the words to show: a count and then token ids, with -1 where something is left out."""
+def word_rows(run: MergeRun, steps: int) -> WordRows:
     step, word, focus = _words_to_show(run, steps)
     first, end = run.corpus.gaps[word] + 1, run.corpus.gaps[word + 1]
     # A long word is cut to the whole tokens near the merge. Each row ends with the gap or token after it.
@@ -66,15 +75,15 @@ def word_rows(run: MergeRun, steps: int) -> list[list[list[int]]]:
             edge[inside] += direction
     sizes = high - low
     starts, ids = run.tokens_in(ranges(low, sizes), np.repeat(step, sizes))
-    token_counts = np.diff(np.searchsorted(starts, np.append(0, np.cumsum(sizes))))
-
-    frames: list[list[list[int]]] = [[] for _ in range(steps + 1)]
-    columns = (step, run.corpus.counts[word], low > first, high < end)
-    for row, at, count, cut_before, cut_after in zip(
-        Ragged(ids, token_counts).rows(), *(column.tolist() for column in columns), strict=True
-    ):
-        frames[at].append([count, *[GAP] * cut_before, *row, *[GAP] * cut_after])
-    return frames
+    edges = np.searchsorted(starts, np.append(0, np.cumsum(sizes)))
+    cut_before, cut_after = low > first, high < end
+    ids = np.insert(ids, np.sort(np.append(edges[:-1][cut_before], edges[1:][cut_after])), GAP)
+    return WordRows(
+        np.bincount(step, minlength=steps + 1),
+        run.corpus.counts[word],
+        np.diff(edges) + cut_before + cut_after,
+        ids,
+    )
 
 
 def _shown_whole(run: MergeRun) -> bool:
@@ -89,21 +98,14 @@ def _words_to_show(run: MergeRun, steps: int) -> tuple[Array, Array, Array]:
         step, word = np.divmod(np.arange((steps + 1) * words), words)
         return step, word, corpus.gaps[word] + 1 + lengths[word] // 2
 
-    cells = np.flatnonzero(run.joined_at <= steps)
-    cells = (
-        np.sort(run.joined_at[cells].astype(np.int64) << 32 | cells) & 0xFFFFFFFF
-    )  # by step, then position
-    step, word = run.joined_at[cells], np.repeat(np.arange(words), lengths + 1)[cells]
-    groups = np.flatnonzero((np.diff(step, prepend=0) != 0) | (np.diff(word, prepend=-1) != 0))
-    merged = np.diff(groups, append=len(cells)) * corpus.counts[word[groups]]
-    groups = groups[np.argsort(step[groups].astype(np.int64) << 44 | (2**43 - merged), kind="stable")]
-    groups = groups[np.arange(len(groups)) - np.searchsorted(step[groups], step[groups]) < WORDS_SHOWN]
-
+    affected = most_affected(run, steps, WORDS_SHOWN)
+    step, _ = np.nonzero(affected["merges"])
+    rows = affected[affected["merges"] > 0]
     common = np.argsort(-corpus.counts * (lengths > 3), kind="stable")[:WORDS_SHOWN]
     return (
-        np.append(np.zeros_like(common), step[groups]),
-        np.append(common, word[groups]),
-        np.append(corpus.gaps[common] + 1, cells[groups]),
+        np.append(np.zeros_like(common), step),
+        np.append(common, rows["word"]),
+        np.append(corpus.gaps[common] + 1, rows["cell"]),
     )
 
 
