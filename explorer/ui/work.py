@@ -5,6 +5,7 @@ large corpus never stands in front of a small one.
 """
 
 import threading
+import time
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
@@ -23,7 +24,8 @@ Result = TypeVar("Result")
 
 _LARGE_BYTES = 2_000_000
 _TINY_BYTES = 200  # a worked example runs interpreted, and need not wait for the compiler
-_QUIET_SECONDS = 0.4  # shorter jobs finish without a progress bar flashing by
+_QUIET_SECONDS = 0.4  # a quicker page is drawn without a progress bar flashing by
+_GLANCE_SECONDS = 0.1  # between a slow page's looks at its job
 
 _LANES = {
     "small": Lane(2),
@@ -104,7 +106,8 @@ def run(
         desk.cancel()
         desk.job = _submit(key, task, size, results)
     job = desk.job
-    if not job.cancelled.is_set() and not wait([job.future], _QUIET_SECONDS).done:
+    patience = max(state.visit().asked_at + _QUIET_SECONDS - time.monotonic(), _GLANCE_SECONDS)
+    if not job.cancelled.is_set() and not wait([job.future], patience).done:
         _show_progress(job, doing)
     if job.cancelled.is_set():
         st.info(f"{doing} was cancelled. Change the corpus or a setting, or start it again.")
@@ -146,5 +149,5 @@ def _show_progress(job: _Job, doing: str) -> None:
         if shown != (shown := (min(job.share or 0.0, 1.0), note)):
             bar.progress(*shown)
         state.visit()  # reading the session lets Streamlit interrupt the page for new input
-        wait([job.future], 0.1)
+        wait([job.future], _GLANCE_SECONDS)
     place.empty()

@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import Protocol
 
 import regex
@@ -110,4 +110,5 @@ class Splitter:
 
 @cache
 def _finder(pattern: str) -> Callable[[str], list[str]]:
-    return regex.compile(pattern).findall
+    # By default it would give up the GIL for each short text, and queue to get it back.
+    return partial(regex.compile(pattern).findall, concurrent=False)

@@ -10,11 +10,13 @@ from explorer.ui.wordpiece.rules import rule_control
 from explorer.views.merging import pairs
 
 _SENT_WHOLE = 1_000  # rows; a longer table is sent as it is scrolled
+_NEARLY_SINGLE = 1.2  # symbols a word
 
 
 def table_view(model: Model) -> None:
     if not (run := merge_player.history_of(model)):
         return
+    _offer_longer_words(run)
     step = merge_player.play(model, run)
     table, rule = _table(model, run, step), str(run.settings.rule)
     with show.answer("contrast"):
@@ -63,6 +65,14 @@ def plot_view(model: Model) -> None:
         else "BPE takes the dot furthest right, and the ratio takes the highest. The denominator holds "
         "frequent pairs down: none can score above 1 / count(A,B). A larger dot holds several pairs."
     )
+
+
+def _offer_longer_words(run: MergeRun) -> None:
+    symbols = len(run.corpus.units) - len(run.corpus.gaps)
+    if run.settings.preset == "bert" and symbols < _NEARLY_SINGLE * len(run.corpus.words):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            show.notice("BERT makes a word of each ideograph, which leaves little to merge in this corpus.")
+            st.button("Split at spaces instead", on_click=state.put, args=("wordpiece.preset", "textbook"))
 
 
 def _table(model: Model, run: MergeRun, step: int) -> PairTable:
