@@ -2,6 +2,6 @@
 
 import streamlit as st
 
-from explorer.ui.shell import main
+from explorer.ui.application import MIDDLEWARE, lifespan, main
 
-app = st.App(main)
+app = st.App(main, lifespan=lifespan, middleware=MIDDLEWARE)

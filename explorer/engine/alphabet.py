@@ -35,6 +35,8 @@ class SpelledCorpus:
         if not self.words:
             raise ExplorerError("No words are left after normalising and splitting. Use other text.")
         self.units = settings.notation.lay_out(self.words)
+        if settings.notation is Notation.BYTES:  # there are up to four times as many, so they are kept narrow
+            self.units = self.units.astype(np.int16)
         self.gaps = gaps(self.units)
         self._seen = np.arange(256) if settings.notation is Notation.BYTES else _distinct(self.units)
         self.alphabet = self._choose_alphabet()

@@ -23,12 +23,18 @@ class BoundedCache:
         self._entries: OrderedDict[Hashable, tuple[Any, int]] = OrderedDict()
         self._size = 0
         self._lock = threading.Lock()
+        self._in_use: set[Hashable] | None = None
+
+    def start_page(self) -> None:
+        """What is used from now on stays, however large. A page over the budget would never stop training."""
+        with self._lock:
+            self._in_use = set()
 
     def get(self, key: Hashable) -> Any:
         with self._lock:
             if key not in self._entries:
                 return MISSING
-            self._entries.move_to_end(key)
+            self._use(key)
             return self._entries[key][0]
 
     def put(self, key: Hashable, value: Any) -> None:
@@ -37,13 +43,19 @@ class BoundedCache:
         with self._lock:
             self._size += size - self._entries.pop(key, (None, 0))[1]
             self._entries[key] = value, size
-            while self._size > self._budget and len(self._entries) > 1:
+            self._use(key)
+            while self._size > self._budget and len(self._entries) > len(self._in_use or [key]):
                 self._size -= self._entries.popitem(last=False)[1][1]
 
     def clear(self) -> None:
         with self._lock:
             self._entries.clear()
-            self._size = 0
+            self._size, self._in_use = 0, None
+
+    def _use(self, key: Hashable) -> None:
+        self._entries.move_to_end(key)
+        if self._in_use is not None:
+            self._in_use.add(key)
 
 
 def footprint(value: Any, seen: set[int]) -> int:

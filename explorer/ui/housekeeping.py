@@ -11,10 +11,12 @@ _tidy_is_due = threading.Lock()
 
 
 def favour_short_answers() -> None:
-    """Call once, when the libraries are loaded."""
-    # A page gives up the GIL at each message that it sends, and would wait 5 ms each time to get it back.
+    """A page gives up the GIL at each message that it sends, and would wait 5 ms to get it back."""
     sys.setswitchinterval(0.0005)
-    # Full collections then skip the libraries' objects, which would stall every session for 100 ms.
+
+
+def settle_libraries() -> None:
+    """Full collections then skip the libraries' objects, which would stall every session for 100 ms."""
     gc.collect()
     gc.freeze()
 

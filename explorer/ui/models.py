@@ -85,7 +85,7 @@ def get(reference: str) -> Model:
         return _by_sentencepiece(reference, listed)
     if source == "upload":
         return Model(reference, listed.label, _upload_key(name), _upload(name))
-    return Model(reference, listed.label, reference, from_hub(name) if source == "hub" else _sample(name))
+    return Model(reference, listed.label, reference, from_hub(name) if source == "hub" else sample(name))
 
 
 def trained(settings: Settings) -> Model:
@@ -116,9 +116,9 @@ def tokenizer_only(settings: Settings) -> Tokenizer:
     """As `trained`, but a ready-made sample will do, so that a new server draws its first page at once."""
     name = settings.algorithm + ("-likelihood" if settings.rule == "likelihood" else "")
     if state.corpus_name() == DEFAULT_SAMPLE:
-        sample = _sample(name)
-        if sample.settings and replace(sample.settings, vocab_size=None) == settings.resolve():
-            return sample
+        ready = sample(name)
+        if ready.settings and replace(ready.settings, vocab_size=None) == settings.resolve():
+            return ready
     return trained(settings).tokenizer
 
 
@@ -142,7 +142,7 @@ def _by_sentencepiece(reference: str, listed: Listed) -> Model:
     return Model(reference, listed.label, key, tokenizer)
 
 
-def _sample(name: str) -> Tokenizer:
+def sample(name: str) -> Tokenizer:
     path = FOLDER / "models" / _SAMPLE_MODELS[name][0]
     return work.remember(f"sample:{name}", lambda: formats.load(path), public=True)
 

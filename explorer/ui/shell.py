@@ -1,12 +1,10 @@
 """What runs around every page: navigation, the corpus, sharing, projector mode and error reporting."""
 
-import time
-
 import streamlit as st
 
 from explorer.engine import ExplorerError
 from explorer.samples import SITE
-from explorer.ui import assets, controls, corpus_panel, layout, sharing, show, state, warmup
+from explorer.ui import assets, controls, corpus_panel, layout, sharing, show, state, warmup, work
 from explorer.ui.learn.bar import lesson_bar
 
 
@@ -21,7 +19,7 @@ def main() -> None:
     st.session_state["pages"] = pages
     page = st.navigation(list(pages.values()), position="top")
     state.visit().used.clear()
-    state.visit().asked_at = time.monotonic()
+    work.start_page()
     sharing.open_link()
     st.html(assets.styles(*_modes()))
     assets.component("pictures")(key="reel-pictures")

@@ -1,15 +1,17 @@
 """The parts of the start page."""
 
 from dataclasses import replace
+from functools import cache
 
 import streamlit as st
 
 from explorer.engine import train
 from explorer.engine.metrics.words import AT_WHITESPACE, whole_words
-from explorer.samples import sample_corpus
+from explorer.samples import DEFAULT_SAMPLE, SAMPLES, sample_corpus
 from explorer.ui import controls, layout, models, options, player, show, state, work
 from explorer.ui.learn.lessons import tour_button
 from explorer.views import splits
+from explorer.views.film import Film
 from explorer.views.merging.merges import merges_film
 
 _CARDS = {
@@ -66,8 +68,20 @@ def one_sentence_every_way() -> None:
 
 def _growing_vocabulary() -> None:
     st.header("Watch BPE merge letters into tokens", anchor=False)
-    film = work.remember("start film", lambda: merges_film(train(sample_corpus("low"), "bpe")), public=True)
-    player.play("start.step", film, label="BPE on four words", unit="Merge", autoplay=True)
+    player.play("start.step", _film(), label="BPE on four words", unit="Merge", autoplay=True)
+
+
+@cache
+def _film() -> Film:
+    return merges_film(train(sample_corpus("low"), "bpe"))
+
+
+def get_ready() -> None:
+    """Do the page's work for the default corpus, which needs no visitor."""
+    _film()
+    whole_words(sample_corpus(DEFAULT_SAMPLE))
+    for name in "bpe", "wordpiece", "wordpiece-likelihood", "unigram":
+        models.sample(name).encode(SAMPLES[DEFAULT_SAMPLE].sentence)
 
 
 def cards() -> None:

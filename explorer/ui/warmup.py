@@ -18,6 +18,8 @@ from explorer.engine.merging.affected import most_affected
 from explorer.ui import housekeeping
 
 compiled = threading.Event()
+_needed = threading.Event()
+_FIRST_PAGE_SECONDS = 1.0  # the browser is still fetching that page's scripts from this process
 _DONE = "complete"
 
 
@@ -39,7 +41,14 @@ def start() -> None:
     threading.Thread(target=_warm_up, name="warm-up", daemon=True).start()
 
 
+def hurry() -> None:
+    """A job is waiting."""
+    _needed.set()
+    start()
+
+
 def _warm_up() -> None:
+    _needed.wait(_FIRST_PAGE_SECONDS)
     try:
         if not (cache_folder() / _DONE).exists():
             # In a process of its own, because compiling holds the GIL for seconds.
@@ -51,7 +60,7 @@ def _warm_up() -> None:
     for module in "pandas", "plotly.graph_objects", "plotly.io", "graphviz", "chardet":
         importlib.import_module(module)
     Corpus.from_files(Path(__file__))  # loads the encoding detector's tables
-    housekeeping.favour_short_answers()
+    housekeeping.settle_libraries()
 
 
 if __name__ == "__main__":

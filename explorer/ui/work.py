@@ -76,6 +76,11 @@ def _desk() -> _Desk:
     return _Desk()
 
 
+def start_page() -> None:
+    state.visit().asked_at = time.monotonic()
+    _desk().results.start_page()
+
+
 def remember(key: Hashable, make: Callable[[], Result], *, public: bool = False) -> Result:
     """Quick work, done once. Only a result that owes nothing to any visitor's text may be `public`."""
     results = _shared if public else _desk().results
@@ -129,7 +134,7 @@ def _submit(key: Hashable, task: Callable[[Progress], Any], size: int | None, re
             results.put(key, value := task(job.report))
         return value
 
-    warmup.start()
+    warmup.hurry()
     lane = _LANES["download" if size is None else "large" if size > _LARGE_BYTES else "small"]
     job.future = lane.submit(perform, state.visit().asked_at)
     return job

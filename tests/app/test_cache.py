@@ -32,3 +32,15 @@ def test_the_footprint_covers_what_a_run_allocates(prose, algorithm):
     held = tracemalloc.get_traced_memory()[0]
     tracemalloc.stop()
     assert held / 1.5 < estimate < held * 4
+
+
+def test_what_one_page_uses_stays_even_over_the_budget():
+    cache = BoundedCache(1_000)
+    cache.put("earlier", b"")
+    cache.start_page()
+    cache.put("run", bytes(5_000))
+    cache.put("film", bytes(10))
+    assert [cache.get(key) is MISSING for key in ("earlier", "run", "film")] == [True, False, False]
+    cache.start_page()
+    cache.put("another", bytes(10))
+    assert cache.get("run") is MISSING

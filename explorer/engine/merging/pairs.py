@@ -54,7 +54,7 @@ def index_pairs(corpus: SpelledCorpus, ids: Array, lengths: Array, vocab_size: i
         tokens, totals = np.zeros(vocab_size, TOKEN), np.zeros(1, TOTALS)
         tokens["length"][: len(lengths)], totals["tokens"] = lengths, corpus.uncovered_tokens
         tokens["as_left"] = tokens["as_right"] = NONE
-        pairs = np.empty(most + len(cells) // 4 + 2 * vocab_size + 2, PAIR)
+        pairs = np.empty(most + len(cells) // 2 + 2 * vocab_size + 2, PAIR)
         index = PairIndex(cells, corpus.counts, tokens, pairs, occurrences, corpus.room, totals)
         if _fill(ids, corpus.gaps, new_table(most), most, index):
             return index

@@ -1,0 +1,35 @@
+"""The app as a server runs it. Nothing heavy is imported here, so that the server answers at once."""
+
+import threading
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+import streamlit as st
+from starlette.middleware import Middleware
+
+from explorer.ui import housekeeping
+from explorer.ui.batching import in_one_piece
+
+MIDDLEWARE = [Middleware(in_one_piece)]
+_loading = threading.Lock()  # two threads that import one library can each see half of it
+
+
+def main() -> None:
+    with _loading:
+        from explorer.ui import shell
+    shell.main()
+
+
+@asynccontextmanager
+async def lifespan(_: st.App) -> AsyncIterator[None]:
+    housekeeping.favour_short_answers()
+    threading.Thread(target=_get_ready, name="start page", daemon=True).start()
+    yield
+
+
+def _get_ready() -> None:
+    """While the first browser loads Streamlit's own scripts."""
+    with _loading:
+        from explorer.ui import shell, start  # noqa: F401
+
+        start.get_ready()
