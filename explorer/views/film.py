@@ -41,5 +41,6 @@ def frames_film(frames: Sequence[str]) -> Film:
 
     Under "predict, then reveal", class `answer` is hidden and class `question` is shown until the next key
     press. A frame with no `answer` in it is shown at once. Class `headline` is read out to screen readers.
+    `data-along`, from 0 to 1, says what part of the page's graph to bring into sight on a narrow screen.
     """
     return pack(len(frames) - 1, frames=frames)

@@ -39,6 +39,11 @@ function announce(states) {
   }
 }
 
+function follow(along) {
+  const graph = along && matchMedia("(max-width: 640px)").matches && document.querySelector(".stGraphVizChart");
+  if (graph) graph.scrollLeft = along * graph.scrollWidth - graph.clientWidth / 2;
+}
+
 class Player {
   step = 0;
   concealed = false;
@@ -196,6 +201,7 @@ class Player {
     const solved = this.stage.querySelector(".solved") !== null;
     announce({ concealed: this.concealed, predicting, opening: predicting && this.step === 0, solved });
     this.cursor.textContent = `.st-key-following .shapelayer { --step: ${this.step}; --steps: ${this.data.last || 1} }`;
+    follow(this.stage.querySelector("[data-along]")?.dataset.along);
     this.root.dataset.step = this.step;
   }
 

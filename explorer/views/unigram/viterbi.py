@@ -36,7 +36,8 @@ class _Story:
     def opening(self) -> str:
         start, scale = self.window.start, self.scale
         known = "The empty start" if not start else f"Position {start:,}, from the steps before this window,"
-        return _frame(
+        return self._frame(
+            start,
             self._unfilled(start),
             "Which path is the most probable?",
             f"<p>Each line is a piece, with its {scale.name}. Along a path they "
@@ -67,7 +68,8 @@ class _Story:
             restyle([f"p{position}"], "--filled:hidden", "body[data-concealed]"),
             restyle([f"e{winner}"], f"{_LIT};--dash:none", _REVEALED),
         ]
-        return _frame(
+        return self._frame(
+            position,
             "".join(style),
             f"Position {position:,}: <span class='question'>which piece arrives best?</span>"
             f"<span class='answer'>arrive by {edge_chip(self.lattice, winner, 'lit')}</span>",
@@ -86,7 +88,8 @@ class _Story:
         chips = [edge_chip(self.lattice, index, "lit" * (index == followed[-1])) for index in followed[::-1]]
         unfinished = self.edges[followed[0]].end < len(self.lattice.symbols)
         so_far = tokens.row([paths.ELLIPSIS * (edge.start > 0), *chips, paths.ELLIPSIS * unfinished])
-        return _frame(
+        return self._frame(
+            edge.start,
             "".join(style),
             f"Trace back: {edge.end:,} was reached from {edge.start:,}",
             f"<p class='large'>{so_far}</p>"
@@ -113,7 +116,8 @@ class _Story:
                 "<span class='line-key greedy'></span>Taking the longest piece each time gives "
                 f"{paths.telling_chips(greedy, self.best)} at {self.scale.write(greedy.log_prob)}."
             )
-        return _frame(
+        return self._frame(
+            self.window.start,
             "".join(style),
             "Best path<span class='question'>: which is it?</span> "
             f"<span class='answer'>{paths.path_chips(self.best, self.window)}</span>",
@@ -145,6 +149,9 @@ class _Story:
             (f"p{later}" for later in range(position + 1, self.window.stop + 1)), "--filled:hidden"
         )
 
-
-def _frame(style: str, headline: str, body: str) -> str:
-    return f"<style>{style}</style><div class='viterbi'><p class='headline'>{headline}</p>{body}</div>"
+    def _frame(self, position: int, style: str, headline: str, body: str) -> str:
+        along = (position - self.window.start) / len(self.window)
+        return (
+            f"<style>{style}</style><div class='viterbi' data-along='{along:.2f}'>"
+            f"<p class='headline'>{headline}</p>{body}</div>"
+        )
