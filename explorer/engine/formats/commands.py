@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
 
-from explorer.engine.formats.reference import trainer_options
+from explorer.engine.formats.reference import _counted_lines, _lines, trainer_options
 from explorer.engine.settings import Settings
+from explorer.engine.text.corpus import Corpus
 
 
 def flag_for(option: str) -> str:
@@ -31,13 +32,24 @@ def reproduce_command(settings: Settings, file_names: Iterable[str], **reading: 
     return shlex.join(["tokenizer-explorer", "train", *files, *flags, "--output", "tokenizer.json"])
 
 
-def sentencepiece_command(settings: Settings) -> str | None:
-    """`spm_train` with the nearest settings, for a corpus of any size. None if it has no such model."""
+def sentencepiece_command(settings: Settings, corpus: Corpus | None = None) -> str | None:
+    """`spm_train` with the nearest settings, for `sentencepiece_input`. None if it has no such model."""
     options = trainer_options(settings.resolve())
     if options is None:
         return None
+    if corpus and _has_counts(corpus):
+        options["input_format"] = "tsv"
     flags = [f"--{name}={_sentencepiece_value(value)}" for name, value in options.items()]
     return shlex.join(["spm_train", "--input=corpus.txt", "--model_prefix=tokenizer", *flags])
+
+
+def sentencepiece_input(corpus: Corpus) -> str:
+    """That command's corpus.txt: all the text, in lines that the library neither skips nor fails on."""
+    return "".join(f"{line}\n" for line in (_counted_lines if _has_counts(corpus) else _lines)(corpus))
+
+
+def _has_counts(corpus: Corpus) -> bool:
+    return any(document.counts for document in corpus.documents)
 
 
 def _arguments(name: str, value: Any) -> list[str]:

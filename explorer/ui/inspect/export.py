@@ -6,7 +6,8 @@ from typing import NamedTuple
 import streamlit as st
 
 from explorer.engine import Corpus, ExplorerError, Settings, Tokenizer, formats
-from explorer.engine.formats.reference import unmatched_settings
+from explorer.engine.formats.commands import sentencepiece_input
+from explorer.engine.formats.reference import trainer_options, unmatched_settings
 from explorer.engine.training import Progress
 from explorer.samples import FOLDER, SAMPLES
 from explorer.ui import model_panel, show, state, work
@@ -39,8 +40,9 @@ def offer(model: Model, temperature: float = 1.0) -> None:
             lambda progress: check_exports(tokenizer, sample_text(corpus), progress),
             size=_CHECKED_BYTES + 30 * tokenizer.vocab_size,
         )
+    cards = st.container(key="exports")  # side by side at a projector
     for number, checked in enumerate(checks):
-        with st.container(border=True, key=f"export-{number}"):
+        with cards.container(border=True, key=f"export-{number}"):
             _card(checked)
     whole = "all of" if corpus.size <= _CHECKED_BYTES else "stretches from all through"
     opened = " An opened tokenizer keeps the format that its library reads." * bool(tokenizer.library)
@@ -55,7 +57,9 @@ def offer(model: Model, temperature: float = 1.0) -> None:
         if has_merges(tokenizer, model.run):
             show.download("Merges as CSV", lambda: to_csv(merge_columns(tokenizer, model.run)), "merges.csv")
     if model.run:
-        _commands(model.run.settings, corpus, temperature)
+        st.header("Train it again", anchor=False)
+        _with_our_command(model.run.settings, corpus, temperature)
+        _with_sentencepiece(model.run.settings, corpus, temperature)
 
 
 def sample_text(corpus: Corpus) -> str:
@@ -96,8 +100,7 @@ def _card(checked: Checked) -> None:
     st.code(checked.snippet, "python", wrap_lines=True)
 
 
-def _commands(settings: Settings, corpus: Corpus, temperature: float) -> None:
-    st.header("Train it again", anchor=False)
+def _with_our_command(settings: Settings, corpus: Corpus, temperature: float) -> None:
     names = [document.name for document in corpus.documents]
     reading: dict[str, str | None] = {"temperature": None if temperature == 1 else f"{temperature:g}"}
     if sample := SAMPLES.get(state.corpus_name()):
@@ -113,12 +116,21 @@ def _commands(settings: Settings, corpus: Corpus, temperature: float) -> None:
         )
     st.code(formats.reproduce_command(settings, names, **reading), "bash", wrap_lines=True)
 
-    if command := formats.sentencepiece_command(settings):
-        unmatched = [*unmatched_settings(settings), *["temperature"] * (temperature != 1)]
-        show.note(
-            "For a corpus too large for this app, SentencePiece trains with the nearest settings"
-            + (f", though it has nothing for {', '.join(unmatched)}:" if unmatched else ":")
-        )
-        st.code(command, "bash", wrap_lines=True)
-    else:
+
+def _with_sentencepiece(settings: Settings, corpus: Corpus, temperature: float) -> None:
+    options = trainer_options(settings)
+    if options is None:
         show.note("SentencePiece trains neither WordPiece nor byte-level BPE, so it has no command for this.")
+        return
+    unmatched = [*unmatched_settings(settings), *["temperature"] * (temperature != 1)]
+    show.note(
+        "SentencePiece's own program also takes a corpus too large for this app. It has the nearest settings"
+        + (f", though nothing for {', '.join(unmatched)}:" if unmatched else ":")
+    )
+    st.code(formats.sentencepiece_command(settings, corpus), "bash", wrap_lines=True)
+    show.download("corpus.txt", lambda: sentencepiece_input(corpus), "corpus.txt")
+    show.note(
+        f"The program skips any line that is over {options['max_sentence_length']:,} bytes or holds ▅, which "
+        "it reserves, and a higher limit can crash it. So this corpus.txt has all your text, with long lines "
+        "cut and a line break for each ▅. Prepare a larger file in the same way."
+    )
