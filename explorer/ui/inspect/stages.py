@@ -45,19 +45,20 @@ def _draw(model: Model, text: str) -> None:
     index = _chosen(stages)
     page = page_of(stages, index)
     scores = work.remember(("token scores", model.key), lambda: token_scores(tokenizer))
-    live.mount(
-        "stages",
-        TOKEN,
-        index,
-        html=stages_html(tokenizer.vocabulary, stages, page),
-        details={each: detail_html(tokenizer, scores, stages, each) for each in page},
-        total=len(stages.ids),
-        page=PAGE,
-    )
-    with st.container():
+    both = st.container(key="inspected-text")  # side by side at a projector
+    with both.container():
+        live.mount(
+            "stages",
+            TOKEN,
+            index,
+            html=stages_html(tokenizer.vocabulary, stages, page),
+            details={each: detail_html(tokenizer, scores, stages, each) for each in page},
+            total=len(stages.ids),
+            page=PAGE,
+        )
         if stages.losses:
             show.html(losses_html(stages))
-    with st.container():
+    with both.container():
         if stages.ids:
             why.draw(model, stages, index, allow_special)
     with show.settings("special", horizontal=True, vertical_alignment="center"):

@@ -5,12 +5,12 @@ from typing import Any
 
 import streamlit as st
 
-from explorer.engine import BPETokenizer, UnigramTokenizer, WordPieceTokenizer
+from explorer.engine import BPETokenizer, MergeRun, Tokenizer, UnigramTokenizer, WordPieceTokenizer
 from explorer.engine.inspection.stages import Stages
-from explorer.ui import controls, layout, show
+from explorer.ui import controls, layout, show, state, work
 from explorer.ui.models import Model
 from explorer.views import tokens
-from explorer.views.inspect import why
+from explorer.views.inspect import rarity, why
 from explorer.views.merging.longest_match import attempts_html
 from explorer.views.merging.merge_tree import merge_tree_dot
 from explorer.views.unigram.lattice import WINDOW, lattice_dot
@@ -28,7 +28,6 @@ def draw(model: Model, stages: Stages, index: int, allow_special: bool) -> None:
             "its model here splits the word differently."
         )
         return
-    word, place = stages.surroundings(index, _LONGEST_WORD)
     whole, vocabulary = stages.words[stages.word_of[index]], tokenizer.vocabulary
     spelled = (
         allow_special and vocabulary.kind(id) in ("special", "unknown") and whole == vocabulary.pieces[id]
@@ -41,8 +40,32 @@ def draw(model: Model, stages: Stages, index: int, allow_special: bool) -> None:
         if model.reference:  # no other page can open a tokenizer that Compare trained
             with show.settings("step-through", width="content"):
                 if st.button("Step through it", type="tertiary", icon=":material/arrow_forward:"):
-                    _step_through(model, word)
+                    _step_through(model, stages.surroundings(index, _LONGEST_WORD)[0])
 
+    with st.container(key="why-parts", horizontal=True):
+        with st.container(key="why-trace"):
+            _trace(tokenizer, stages, index)
+        if model.run:
+            with st.container(key="why-rarity"):
+                _rarity(model, stages, index)
+
+
+def _rarity(model: Model, stages: Stages, index: int) -> None:
+    run, word, queue = model.run, stages.word_of[index], None
+    assert run is not None
+    if model.tokenizer.vocabulary.kind(stages.ids[index]) != "piece":
+        show.html(rarity.missing_characters_html(run, stages.surroundings(index, _LONGEST_WORD)[0]))
+        return
+    span = stages.tokens_of(word)
+    if isinstance(run, MergeRun) and len(span) > 1:
+        key, size = ("queue", model.key), state.corpus().size
+        queue = work.run(key, "Counting the pairs that were left", lambda _: rarity.Queue.of(run), size=size)
+    show.html(rarity.missing_tokens_html(run, queue, stages.ids[span.start : span.stop], index - span.start))
+
+
+def _trace(tokenizer: Tokenizer, stages: Stages, index: int) -> None:
+    id, whole = stages.ids[index], stages.words[stages.word_of[index]]
+    word, place = stages.surroundings(index, _LONGEST_WORD)
     if isinstance(tokenizer, WordPieceTokenizer):
         searches = len(stages.tokens_of(stages.word_of[index]))
         if len(whole) > tokenizer.longest_word or (

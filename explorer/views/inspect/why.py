@@ -48,6 +48,8 @@ def trees_around(trees: Sequence[MergeTree], place: int) -> range:
 def unmerged_html(tokenizer: BPETokenizer, ids: Sequence[int], place: int) -> str:
     """Why the token grew no further."""
     vocabulary = tokenizer.vocabulary
+    if vocabulary.kind(ids[place]) != "piece":  # bytes and unknown tokens never merge
+        return ""
     pairs = [ids[left : left + 2] for left in (place - 1, place) if 0 <= left < len(ids) - 1]
     if not pairs:
         return "<p class='note'>It is the whole word, and no merge reaches across the edge of a word.</p>"
