@@ -1,21 +1,26 @@
 """Text to start from when the user has typed none."""
 
+import math
 from itertools import islice
 
 import regex
 
-from explorer.engine import Corpus
+from explorer.engine import Corpus, UnigramTokenizer
 
 _STRETCH = 6_000  # bytes, taken from the middle, past any title page
 _SENTENCE_END = regex.compile(r"(?<=[.!?。！？])|\n\n")
+# As long as makes a lattice that is easy to read. Scripts without spaces are cut anywhere.
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}"
+_CANDIDATE = regex.compile(rf"(?V1)[{_UNSPACED}]{{4,6}}|\b[\p{{L}}\p{{M}}--{_UNSPACED}]{{5,10}}\b")
+_MOST_CANDIDATES = 120
+_LIVELY_CHANCE = 0.4  # of the best path
 
 
 def example_sentence(corpus: Corpus) -> str:
     document = corpus.documents[0]
     if document.counts is not None:
         return " ".join(list(document.counts)[:4])[:80]
-    middle = max(len(document.data) - _STRETCH, 0) // 2
-    text = document.data[middle : middle + _STRETCH].decode(errors="ignore")
+    text = _stretch(corpus)
     sentences = (" ".join(part.split()) for part in _SENTENCE_END.splititer(text))
     fitting = (s for s in islice(sentences, 1, None) if 40 <= len(s.encode()) <= 100 and s[0].isalpha())
     return next(fitting, " ".join(text.split())[:50])
@@ -24,4 +29,24 @@ def example_sentence(corpus: Corpus) -> str:
 def example_word(sentence: str) -> str:
     """The longest word, cut to a length whose lattice is easy to read."""
     word = max(regex.findall(r"[\p{L}\p{M}]+", sentence) or sentence.split() or ["a"], key=len)
-    return word[:6] if regex.search(r"[\p{Han}\p{Hiragana}\p{Katakana}]", word) else word[:12]
+    return word[:6] if regex.search(f"[{_UNSPACED}]", word) else word[:12]
+
+
+def lively_word(corpus: Corpus, tokenizer: UnigramTokenizer, alpha: float) -> str | None:
+    """A word of the corpus whose best path is drawn less than half the time, or else the nearest to one."""
+    chances = {}
+    for word in islice(dict.fromkeys(_CANDIDATE.findall(_stretch(corpus))), _MOST_CANDIDATES):
+        lattice = tokenizer.lattice(word)
+        if len(lattice.words) == 1 and all(edge.id is not None for edge in lattice.edges):
+            chances[word] = math.exp(alpha * lattice.best().log_prob - lattice.log_total(alpha))
+            if chances[word] <= _LIVELY_CHANCE:
+                break
+    return min(chances, key=chances.__getitem__, default=None)
+
+
+def _stretch(corpus: Corpus) -> str:
+    document = corpus.documents[0]
+    if document.counts is not None:
+        return " ".join(islice(document.counts, _STRETCH // 6))
+    middle = max(len(document.data) - _STRETCH, 0) // 2
+    return document.data[middle : middle + _STRETCH].decode(errors="ignore")

@@ -13,7 +13,6 @@ from explorer.ui.models import Model
 from explorer.ui.unigram import source
 
 HIGHEST_ALPHA = 3.0
-_DEFAULT_ALPHA = 0.5
 _MOST_NBEST = 256
 _LONGEST_TEXT = 500
 _MOST_CELLS = 1_000_000  # draws times characters
@@ -30,10 +29,10 @@ class Setup(NamedTuple):
 
 
 def alpha_slider() -> float:
-    alpha = state.number("sampling.alpha", 0.0, HIGHEST_ALPHA, _DEFAULT_ALPHA)
+    alpha = state.number("sampling.alpha", 0.0, HIGHEST_ALPHA, source.DEFAULT_ALPHA)
     temperature = f"{1 / alpha:.3g}" if alpha else "∞"
     st.html(f"<p class='ours temperature'>τ = 1/α = {temperature}</p>")
-    return controls.slider("sampling.alpha", "Sharpness α", 0.0, HIGHEST_ALPHA, _DEFAULT_ALPHA, 0.05)
+    return controls.slider("sampling.alpha", "Sharpness α", 0.0, HIGHEST_ALPHA, source.DEFAULT_ALPHA, 0.05)
 
 
 def setup(model: Model, *, sentence: bool = False, many: bool = True) -> Setup:

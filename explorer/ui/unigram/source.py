@@ -12,12 +12,14 @@ from explorer.engine.text.units import gaps
 from explorer.engine.unigram.lattice import Lattice
 from explorer.engine.wording import counted
 from explorer.samples import PROBABILITY_TABLES, probability_table
-from explorer.ui import controls, layout, model_panel, show, state, work
+from explorer.ui import controls, layout, model_panel, models, show, state, work
 from explorer.ui.models import Model
 from explorer.views import tokens
+from explorer.views.examples import lively_word
 from explorer.views.unigram.lattice import WINDOW, windows
 
 LONGEST_TEXT = 10_000
+DEFAULT_ALPHA = 0.5
 _LONGEST_TABLE = 20_000
 _TABLES = {
     "model": "The tokenizer's",
@@ -82,8 +84,20 @@ def tokenizer_of(model: Model) -> UnigramTokenizer:
 def text_box(default: str | None = None) -> str:
     """`default` replaces the corpus's own example word, but not a textbook table's."""
     name = table_name()
-    default = (default or state.default_word()) if name == "model" else PROBABILITY_TABLES.get(name, "lower")
+    default = (default or default_word()) if name == "model" else PROBABILITY_TABLES.get(name, "lower")
     return controls.text("unigram.text", "Word or sentence", default, LONGEST_TEXT, label_visibility=labels())
+
+
+def default_word() -> str:
+    """A sample has its own. From the visitor's text, one whose paths compete under the picked tokenizer."""
+    if state.corpus_name() != state.OWN or state.is_set("unigram.text"):
+        return state.default_word()
+    unigrams = [name for name, listed in models.catalogue().items() if listed.algorithm == "unigram"]
+    corpus, model = state.corpus(), models.get(state.choice("unigram.model", unigrams, unigrams[0]))
+    key = ("lively word", corpus.fingerprint, model.key)
+    return work.remember(
+        key, lambda: lively_word(corpus, tokenizer_of(model), DEFAULT_ALPHA) or state.default_word()
+    )
 
 
 def labels() -> str:
