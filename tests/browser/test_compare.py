@@ -2,6 +2,8 @@ import re
 import shlex
 from pathlib import Path
 
+from playwright.sync_api import expect
+
 from explorer.cli import main
 from explorer.engine import load, train
 from explorer.engine.metrics.groups import reweighted
@@ -133,3 +135,13 @@ def test_a_morpheme_list_is_scored_and_a_wrong_file_loses_nothing(visit):
         page.get_by_text(awaited).wait_for()
         settle(page)
         assert row(page, "Characters").locator("td").all_inner_texts()[0].split() == ["20.0%", "1", "of", "5"]
+
+
+def test_on_a_phone_languages_fit_and_a_wide_table_says_that_it_scrolls(visit):
+    cue = "frame => getComputedStyle(frame, '::before').height"
+    page = visit("compare", {"corpus": "languages", "compare.view": "languages"}, size=(390, 700))
+    frame = page.locator(".st-key-picture-groups .scroll")
+    expect(frame.locator("tbody tr").nth(4)).to_be_in_viewport(ratio=1)
+    assert frame.evaluate(cue) == "0px"
+    page = visit("compare", {"compare.view": "scores"}, size=(390, 700))
+    assert page.locator(".st-key-picture-scorecard .scroll").evaluate(cue) != "0px"

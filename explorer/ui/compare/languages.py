@@ -36,7 +36,7 @@ def view(lineup: Lineup) -> None:
             "Use the sample in 13 languages", on_click=state.choose_corpus, args=["languages"], type="primary"
         )
     warn_if_unsplit(lineup)
-    with st.container(horizontal=True, gap="medium"):
+    with st.container(horizontal=True, gap="medium", key="group-controls"):
         measures = {
             name: label for name, label in GROUP_MEASURES.items() if split.parallel or name != "relative"
         }

@@ -3,6 +3,8 @@
 from dataclasses import replace
 from functools import partial
 
+import streamlit as st
+
 from explorer.engine import Settings
 from explorer.engine.metrics.sizes import Curve, ladder, size_curve
 from explorer.ui import controls, show, state
@@ -27,12 +29,12 @@ def view(lineup: Lineup) -> None:
         if index not in curves and entry.origin != "baseline"
     }
     figure = sizes.size_chart(entries, curves, costs, width(), lineup.size)
-    show.chart(
-        figure, "size-curve", "Tokens of test text against vocabulary size. The table below has the figures."
-    )
-    with show.settings("size-table"):
-        say_basis(lineup, sizes.EXACTNESS)
+    with st.container(key="sizes"):  # side by side at a projector
+        alt = "Tokens of test text against vocabulary size. The table has the figures."
+        show.chart(figure, "size-curve", alt)
         show.html(sizes.size_table(entries, curves, width(), lineup.size))
+    with show.settings("size-basis"):
+        say_basis(lineup, sizes.EXACTNESS)
 
 
 def width() -> int:
