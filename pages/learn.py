@@ -1,8 +1,9 @@
 from explorer.ui import layout
-from explorer.ui.learn import exercises, lessons, quiz, reference
+from explorer.ui.learn import exercises, lessons, quiz, reference, worked
 
 VIEWS = {
     "lessons": ("Lessons", lessons.lessons),
+    "worked": ("Worked examples", worked.examples),
     "exercises": ("Exercises", exercises.exercises),
     "quiz": ("Quiz", quiz.quiz),
     "comparison": ("Summary", reference.comparison),

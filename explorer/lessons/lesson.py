@@ -13,6 +13,7 @@ from explorer.engine import (
     UnigramRun,
     UnigramTokenizer,
     WordPieceTokenizer,
+    formats,
 )
 from explorer.engine.text.tables import parse_probabilities
 from explorer.engine.training import train_with
@@ -40,7 +41,10 @@ class Scene:
     def settings(self, algorithm: str, rule: str | None = None) -> Settings:
         shared = {name: self[name] for name in _SHARED_SETTINGS if name in self.values}
         preset, rule = self.values.get(f"{algorithm}.preset"), rule or self.values.get(f"{algorithm}.rule")
-        return Settings(algorithm, preset=preset, rule=rule, **shared)
+        if algorithm != "unigram":
+            shared["min_pair_count"] = self.values.get("min_pair_count", 1)
+        special = tuple(self.values.get("special_tokens", "").split())
+        return Settings(algorithm, preset=preset, rule=rule, special_tokens=special, **shared)
 
     def merging(self, algorithm: str, rule: str | None = None) -> MergeRun:
         run = _trained(self["corpus"], self.settings(algorithm, rule))
@@ -55,21 +59,32 @@ class Scene:
     def tokenizer(self, algorithm: str, rule: str | None = None) -> Tokenizer:
         return _trained(self["corpus"], self.settings(algorithm, rule)).tokenizer
 
+    def by_sentencepiece(self) -> UnigramTokenizer:
+        tokenizer = _by_sentencepiece(self["corpus"], self.pruning().settings)
+        assert isinstance(tokenizer, UnigramTokenizer)
+        return tokenizer
+
     def typed_wordpiece(self) -> WordPieceTokenizer:
         return WordPieceTokenizer.from_pieces(self["wordpiece.pieces"].split())
 
     def lattice(self) -> Lattice:
-        table = self["unigram.table"]
-        if table == "model":
-            return self.pruning().tokenizer.lattice(self["unigram.text"])
-        probabilities = parse_probabilities(probability_table(table))
-        return UnigramTokenizer.from_probabilities(probabilities).lattice(self["unigram.text"])
+        name, text = self["unigram.table"], self["unigram.text"]
+        if name == "model":
+            by_library = self.values.get("unigram.model") == "sentencepiece:unigram"
+            return (self.by_sentencepiece() if by_library else self.pruning().tokenizer).lattice(text)
+        table = self["unigram.typed"] if name == "typed" else probability_table(name)
+        return UnigramTokenizer.from_probabilities(parse_probabilities(table)).lattice(text)
 
 
 class Step(NamedTuple):
     page: str
     values: dict[str, Any]  # any value that is not here has its default
     write: Callable[[Scene], str]
+    title: str = ""  # only a worked example has one
+
+    @property
+    def downloads(self) -> bool:
+        return self.values.get("inspect.model", "").startswith("hub:")
 
     def text(self) -> str:
         """In markup."""
@@ -82,17 +97,27 @@ class Lesson:
 
     name: str
     title: str
-    summary: str
+    summary: str = ""
     steps: list[Step] = field(default_factory=list)
 
-    def step(self, page: str, values: dict[str, Any]) -> Callable[[Callable[[Scene], str]], Step]:
+    def step(
+        self, page: str, values: dict[str, Any], title: str = ""
+    ) -> Callable[[Callable[[Scene], str]], Step]:
         """Adds the decorated function's text as the next step."""
 
         def add(write: Callable[[Scene], str]) -> Step:
-            self.steps.append(Step(page, values, write))
+            self.steps.append(Step(page, values, write, title))
             return self.steps[-1]
 
         return add
+
+    def stretch(self, number: int) -> tuple[int, int | None]:
+        """Where a step opens its player, and where it should stop if the next step takes that player on."""
+        step, *later = self.steps[number - 1 :]
+        name = next((name for name in step.values if name.endswith((".step", ".round"))), "")
+        first, following = step.values.get(name, 0), later[0].values if later else {}
+        changed = {key for key, value in step.values.items() if following.get(key, value) != value}
+        return first, following[name] - 1 if changed == {name} and following[name] > first else None
 
 
 def inspecting(algorithm: str, text: str) -> dict[str, Any]:
@@ -105,6 +130,17 @@ def inspecting(algorithm: str, text: str) -> dict[str, Any]:
     }
 
 
+def lattice_of(table: str, text: str, step: int) -> dict[str, Any]:
+    """The values that show a text's lattice, with Viterbi at a step."""
+    return {
+        "corpus": "prose",
+        "unigram.view": "lattice",
+        "unigram.table": table,
+        "unigram.text": text,
+        "unigram.step": step,
+    }
+
+
 def split(tokenizer: Tokenizer, text: str) -> str:
     """A text's tokens in markup, labelled as on the live pages."""
     return spelled(label(tokenizer.vocabulary, id) for id in tokenizer.encode(text))
@@ -113,3 +149,8 @@ def split(tokenizer: Tokenizer, text: str) -> str:
 @cache
 def _trained(corpus: str, settings: Settings) -> Run:
     return train_with(sample_corpus(corpus), settings)
+
+
+@cache
+def _by_sentencepiece(corpus: str, settings: Settings) -> Tokenizer:
+    return formats.train_sentencepiece(sample_corpus(corpus), settings)

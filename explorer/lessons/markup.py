@@ -6,7 +6,9 @@ from fractions import Fraction
 from html import escape
 
 from explorer.engine.merging.run import Merge
+from explorer.engine.unigram.lattice import Segmentation
 from explorer.views import tokens
+from explorer.views.unigram.probabilities import PRODUCTS
 
 _MARKED = re.compile(r"`([^`]+)`|\*\*(.+?)\*\*|([^`*]+|.)")
 _MARKERS = re.compile(r"^(##|▁|␣|Ġ)|</w>$")
@@ -25,6 +27,10 @@ def spelled(pieces: Iterable[str]) -> str:
 
 def ratio_working(pair: Merge) -> str:
     return f"{pair.count} / ({pair.left_count} × {pair.right_count}) = {exact_ratio(pair)}"
+
+
+def product_working(path: Segmentation) -> str:
+    return PRODUCTS.working([path.lattice.edges[edge].score for edge in path.path])
 
 
 def exact_ratio(pair: Merge) -> Fraction:

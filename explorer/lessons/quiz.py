@@ -102,4 +102,20 @@ QUESTIONS = [
         "Which languages gain depends on the corpus.",
         "size",
     ),
+    Question(
+        "Why can Unigram rank several splits of one word, when plain BPE gives just one?",
+        "Its pieces have probabilities, so any split has a score",
+        ("Its vocabulary is larger", "It keeps several lists of merges"),
+        "Multiply the pieces of any split, and it can be compared with the rest. BPE's merges lead to one "
+        "result and score nothing; it varies only if merges are skipped at random.",
+        "viterbi",
+    ),
+    Question(
+        "Why does Unigram not lose a whole word to the unknown token, as WordPiece can?",
+        "It keeps every character, and gives up only on unseen ones",
+        ("It keeps every word of the corpus", "It always works on bytes"),
+        "Characters are never pruned, so a word made of known ones has a path. A character that training "
+        "never saw is still unknown without byte fallback, but the rest of its word survives.",
+        "unigram",
+    ),
 ]

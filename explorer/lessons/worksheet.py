@@ -12,12 +12,13 @@ from explorer.lessons.quiz import QUESTIONS, Question
 from explorer.views.markup import document
 
 _QUIZ_QUESTIONS = 5
+_DRAWN_FROM = QUESTIONS[:11]  # fixed, so that a seed's key always fits a worksheet that is already printed
 
 
 def worksheet(seed: int, *, key: bool = False) -> str:
     """The same exercises as the Learn page shows for this seed, and some of the quiz."""
     parts = [(kind.title, _exercise(generate(name, seed), key)) for name, kind in KINDS.items()]
-    for question in Random(f"quiz {seed}").sample(QUESTIONS, _QUIZ_QUESTIONS):
+    for question in Random(f"quiz {seed}").sample(_DRAWN_FROM, _QUIZ_QUESTIONS):
         parts.append((question.text, _question(question, seed, key)))
     sections = "".join(
         f"<section><h2>{number}. {escape(title)}</h2>{body}</section>"

@@ -124,6 +124,47 @@ def test_keys_at_a_projector_and_sharing_mid_step(visit):
     check_step(other, "bpe", 1)
 
 
+def click(page, key, *positions):
+    """Press a clicker's key once for each lesson step and player step that it should then come to."""
+    for number, step in positions:
+        page.keyboard.press(key)
+        expect(page.locator(".lesson-place")).to_contain_text(f"step {number} of", timeout=60_000)
+        if step is not None:
+            expect(page.locator(".player")).to_have_attribute("data-step", str(step))
+        settle(page)
+
+
+def test_a_clicker_goes_through_the_player_and_then_the_lesson(visit):
+    page = visit("learn", {"lesson": "bpe", "projector": True})
+    click(page, "PageUp", (1, 0))
+    click(page, "PageDown", (2, 1), (2, 2), (2, 3))
+    click(page, "PageUp", (2, 2), (2, 1), (1, 0))
+    click(page, "PageDown", (2, 1), (2, 2), (2, 3), (3, 4))
+    expect(page.locator("body")).to_have_attribute("data-concealed", "")
+    click(page, "PageDown", (3, 4), (4, 5), *((4, step) for step in range(6, 16)), (5, 0))
+
+
+def test_a_clicker_only_samples_a_long_player(visit):
+    page = visit("learn", {"lesson": "bpe", "lesson.number": 6, "projector": True})
+    click(page, "PageDown", *((6, step) for step in range(5, 10)))
+    page.keyboard.press("ArrowRight")  # the arrows are not held to the sample
+    expect(page.locator(".player")).to_have_attribute("data-step", "10")
+    click(page, "PageDown", (7, None))
+    page.keyboard.press("PageDown")
+    expect(page.get_by_text("✓ finished")).to_be_visible()
+
+
+def test_a_clicker_reveals_first_and_is_not_caught_by_a_slider(visit):
+    page = visit("learn", {"lesson": "sampling", "projector": True})
+    page.get_by_text("Predict").click()
+    expect(page.get_by_role("button", name="Reveal")).to_be_visible()
+    click(page, "PageDown", (1, None))
+    expect(page.locator(".js-plotly-plot")).to_be_visible()
+    page.get_by_role("slider").focus()
+    click(page, "PageDown", (2, None), (3, None))
+    click(page, "PageUp", (2, None))
+
+
 def test_a_lesson_ignores_the_visitors_settings_and_gives_them_back(visit):
     own = {"corpus": "own", "vocab_size": 9, "bpe.step": 2, "sentence": "banana", "lowercase": True}
     page = visit("bpe", own, Corpus.from_counts({"BANANA": 3, "BANDANA": 2}))

@@ -32,6 +32,7 @@ from explorer.lessons.exercises import KINDS
 from explorer.lessons.lesson import Scene
 from explorer.lessons.markup import spelled, to_html
 from explorer.lessons.quiz import QUESTIONS
+from explorer.lessons.worked import TOPICS
 from explorer.samples import FOLDER, probability_table, sample_corpus
 from explorer.ui import options, state
 from tests.support import oracles
@@ -43,8 +44,9 @@ every_step = pytest.mark.parametrize(
     ("name", "number", "step"),
     [
         pytest.param(name, number, step, id=f"{name}-{number}")
-        for name, lesson in LESSONS.items()
+        for name, lesson in (LESSONS | TOPICS).items()
         for number, step in enumerate(lesson.steps, 1)
+        if not step.downloads
     ],
 )
 
@@ -72,7 +74,6 @@ def round_trip(step):
 def test_a_step_is_short_offline_and_has_no_typed_number(name, number, step):
     shown = re.sub("<[^>]+>", "", to_html(step.text()))
     assert len(shown) <= 260 and not re.search(r"[`*{}]", shown)
-    assert "hub:" not in str(step.values)
     written = ast.parse(inspect.getsource(step.write)).body[0].body[-1].value
     parts = written.values if isinstance(written, ast.JoinedStr) else [written]
     words = "".join(part.value for part in parts if isinstance(part, ast.Constant))
@@ -187,7 +188,8 @@ def test_em_on_the_five_words():
     says(unigram.expectation, f"gets {start['hugs'] / totals['hugs']:.1%} of its word's {HUG['hugs']}")
     before = sum(count * math.log(totals[word]) for word, count in HUG.items())
     says(unigram.maximisation, f"up from {signed(before, 1)}")
-    first = Scene(unigram.loss.values).pruning().rounds[0]
+    first, *later = Scene(unigram.loss.values).pruning().rounds
+    assert len(later) == 3
     assert first.log_likelihoods[1] > before
     least = first.loss.argmin()
     assert not first.kept[least] and first.expected_counts[least] < 0.1  # "hardly anything uses"
@@ -265,6 +267,20 @@ def test_languages_pay_unequally():
     assert before < after
     rare = Scene(size.coverage.values).tokenizer("bpe").tokenize(size.coverage.values["inspect.text"])
     assert any(piece.startswith("<0x") for piece in rare)
+
+
+def test_a_clicker_stops_where_the_next_step_takes_the_same_player_on():
+    stretches = [bpe.LESSON.stretch(number) for number in range(1, 7)]
+    assert stretches == [(0, 0), (1, 3), (4, 4), (5, None), (0, None), (4, None)]
+    assert [viterbi.LESSON.stretch(number) for number in (1, 2)] == [(0, 2), (3, 4)]
+    assert wordpiece.LESSON.stretch(5) == (3, None)  # the next step is further on, but in another word
+
+
+def test_only_the_last_examples_need_the_internet():
+    assert not any(step.downloads for lesson in LESSONS.values() for step in lesson.steps)
+    assert [name for name, topic in TOPICS.items() if any(s.downloads for s in topic.steps)] == [
+        "worked-real"
+    ]
 
 
 def test_exercises_and_questions_point_at_lessons():

@@ -46,7 +46,7 @@ def byte_level(scene: Scene) -> str:
     )
 
 
-@LESSON.step("inspect", inspecting("bpe", "the village 村庄") | {"bpe.preset": "gpt2"})
+@LESSON.step("inspect", inspecting("bpe", "the village 村庄") | {"bpe.preset": "gpt2", "inspect.token": 4})
 def price(scene: Scene) -> str:
     tokenizer = scene.tokenizer("bpe")
     chinese = scene["inspect.text"].split()[-1]

@@ -58,7 +58,7 @@ def normalisation(scene: Scene) -> str:
     )
 
 
-@LESSON.step("inspect", inspecting("bpe", "300 years, 301 days"))
+@LESSON.step("inspect", inspecting("bpe", "300 years, 301 days") | {"inspect.token": 1})
 def digits(scene: Scene) -> str:
     tokenizer = scene.tokenizer("bpe")
     return (

@@ -110,7 +110,8 @@ def balancing(scene: Scene) -> str:
 
 @LESSON.step(
     "inspect",
-    inspecting("bpe", "蓝色大门的旧图书馆") | {"corpus": "languages", "vocab_size": 2_000, "coverage": 0.99},
+    inspecting("bpe", "蓝色大门的旧图书馆")
+    | {"corpus": "languages", "vocab_size": 2_000, "coverage": 0.99, "inspect.token": 1},
 )
 def coverage(scene: Scene) -> str:
     kept = len(scene.merging("bpe").corpus.alphabet)

@@ -8,8 +8,9 @@ from explorer.lessons.lesson import END, Lesson, Scene, split
 from explorer.lessons.markup import spelled
 
 LESSON = Lesson("unigram", "Unigram training", "Start with too many pieces, fit them by EM, and prune.")
-_ESTEP = {
-    "corpus": "hug",
+_HUG = {"corpus": "hug", "vocab_size": 11}  # small enough to take several rounds
+_PROSE = {"corpus": "prose"}
+_ESTEP = _HUG | {
     "unigram.view": "estep",
     "unigram.table": "model",
     "unigram.text": "hugs",
@@ -17,11 +18,11 @@ _ESTEP = {
 }
 
 
-def _training(corpus: str, text: str, round: int) -> dict[str, Any]:
-    return {"corpus": corpus, "unigram.view": "training", "unigram.text": text, "unigram.round": round}
+def _training(text: str, round: int) -> dict[str, Any]:
+    return {"unigram.view": "training", "unigram.text": text, "unigram.round": round}
 
 
-@LESSON.step("unigram", _training("hug", "hugs", 0))
+@LESSON.step("unigram", _HUG | _training("hugs", 0))
 def seeds(scene: Scene) -> str:
     history = History(scene.pruning())
     return (
@@ -61,7 +62,7 @@ def maximisation(scene: Scene) -> str:
     )
 
 
-@LESSON.step("unigram", _training("hug", "hugs", 1))
+@LESSON.step("unigram", _HUG | _training("hugs", 1))
 def loss(scene: Scene) -> str:
     history = History(scene.pruning())
     (last,) = history.standings(0, [len(history.pieces) - 1])
@@ -72,7 +73,7 @@ def loss(scene: Scene) -> str:
     )
 
 
-@LESSON.step("unigram", _training("prose", "unhappiest", 1))
+@LESSON.step("unigram", _PROSE | _training("unhappiest", 1))
 def rounds(scene: Scene) -> str:
     run = scene.pruning()
     return (
@@ -82,7 +83,7 @@ def rounds(scene: Scene) -> str:
     )
 
 
-@LESSON.step("unigram", _training("prose", "unhappiest", END))
+@LESSON.step("unigram", _PROSE | _training("unhappiest", END))
 def result(scene: Scene) -> str:
     run, word = scene.pruning(), scene["unigram.text"]
     return (

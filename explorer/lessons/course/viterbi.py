@@ -1,40 +1,28 @@
 """Unigram's model of a split, and finding the best one."""
 
 import math
-from typing import Any
 
 from explorer.engine.wording import signed
-from explorer.lessons.lesson import END, Lesson, Scene
-from explorer.lessons.markup import spelled
+from explorer.lessons.lesson import END, Lesson, Scene, lattice_of
+from explorer.lessons.markup import product_working, spelled
 
 LESSON = Lesson(
     "viterbi", "Unigram and Viterbi", "Every split has a probability. Find the best without listing them."
 )
 
 
-def _lattice(table: str, text: str, step: int) -> dict[str, Any]:
-    return {
-        "corpus": "prose",
-        "unigram.view": "lattice",
-        "unigram.table": table,
-        "unigram.text": text,
-        "unigram.step": step,
-    }
-
-
-@LESSON.step("unigram", _lattice("lower", "lower", 0) | {"unigram.scale": "probability"})
+@LESSON.step("unigram", lattice_of("lower", "lower", 0) | {"unigram.scale": "probability"})
 def paths(scene: Scene) -> str:
     lattice = scene.lattice()
     path = lattice.nbest(2)[1]
-    factors = " × ".join(f"{math.exp(lattice.edges[edge].score):.2g}" for edge in path.path)
     return (
         "Unigram gives each piece a probability, whatever its neighbours. In this **lattice** each line is "
         f"a piece, and each of the {lattice.path_count()} paths from left to right is a split. A path's "
-        f"pieces multiply: {spelled(path.pieces)} has {factors} = {math.exp(path.log_prob):.2g}."
+        f"pieces multiply: {spelled(path.pieces)} has {product_working(path)}."
     )
 
 
-@LESSON.step("unigram", _lattice("lower", "lower", 3))
+@LESSON.step("unigram", lattice_of("lower", "lower", 3))
 def prefixes(scene: Scene) -> str:
     lattice, position = scene.lattice(), scene["unigram.step"]
     last = lattice.viterbi_table()[position]
@@ -46,7 +34,7 @@ def prefixes(scene: Scene) -> str:
     )
 
 
-@LESSON.step("unigram", _lattice("lower", "lower", 5) | {"predict": True})
+@LESSON.step("unigram", lattice_of("lower", "lower", 5) | {"predict": True})
 def guess(scene: Scene) -> str:
     lattice = scene.lattice()
     arriving = spelled(edge.piece for edge in lattice.edges if edge.end == scene["unigram.step"])
@@ -56,7 +44,7 @@ def guess(scene: Scene) -> str:
     )
 
 
-@LESSON.step("unigram", _lattice("newest", "newest", 8))
+@LESSON.step("unigram", lattice_of("newest", "newest", 8))
 def backpointers(scene: Scene) -> str:
     best = scene.lattice().best()
     return (
@@ -66,7 +54,7 @@ def backpointers(scene: Scene) -> str:
     )
 
 
-@LESSON.step("unigram", _lattice("newest", "newest", END))
+@LESSON.step("unigram", lattice_of("newest", "newest", END))
 def not_greedy(scene: Scene) -> str:
     best, greedy = scene.lattice().best(), scene.lattice().greedy()
     return (
@@ -76,7 +64,7 @@ def not_greedy(scene: Scene) -> str:
     )
 
 
-@LESSON.step("unigram", _lattice("model", "interested", END))
+@LESSON.step("unigram", lattice_of("model", "interested", END))
 def many_paths(scene: Scene) -> str:
     lattice = scene.lattice()
     return (

@@ -7,7 +7,7 @@ import streamlit as st
 from explorer.lessons.lesson import Lesson
 from explorer.lessons.markup import to_html
 from explorer.samples import sample_corpus
-from explorer.ui import layout, show, state, work
+from explorer.ui import assets, layout, show, state, work
 from explorer.ui.learn import progress
 
 
@@ -27,6 +27,8 @@ def lesson_bar(page: str) -> None:
     with holder.container(key="lesson", horizontal=True, vertical_alignment="center"):
         words = st.container(key="lesson-words", gap=None)
         _buttons(lesson, number)
+        first, last = lesson.stretch(number)
+        assets.component("modes/lesson")(key="reel-clicker", data={"first": first, "last": last})
     with words:
         waiting = st.container()  # a progress bar must not move the text, or the old text would linger
         if page == step.page:
@@ -37,8 +39,9 @@ def lesson_bar(page: str) -> None:
         else:
             state.visit().used.difference_update(progress.PLACE)  # a link from here should open this page
             text = f"This step is on the {layout.PAGES[step.page]} page. Press **Reset** to go back to it."
+        title, unit = (step.title, "example") if step.title else (lesson.title, "step")
         show.html(
-            f"<p role='status'><span class='lesson-place'><b>{escape(lesson.title)}</b> step {number} of "
+            f"<p role='status'><span class='lesson-place'><b>{escape(title)}</b> {unit} {number} of "
             f"{len(lesson.steps)}</span> <span class='lesson-text'>{to_html(text)}</span></p>"
         )
 

@@ -8,9 +8,11 @@ import streamlit as st
 from explorer.engine import Corpus
 from explorer.lessons.course import LESSONS
 from explorer.lessons.lesson import Lesson
+from explorer.lessons.worked import TOPICS
 from explorer.ui import state
 from explorer.ui.compare.files import slot_of
 
+_BY_NAME = LESSONS | TOPICS
 PLACE = ("lesson", "lesson.number")
 _KEPT = ("projector", "hub_models")  # these describe the room and the visitor's files, not a view
 _TEST_FILES = slot_of("test")  # Compare would score a step on these, and its numbers would not match
@@ -26,11 +28,11 @@ class _Outing:
 
 def current(page: str) -> tuple[Lesson, int] | None:
     """The lesson under way and its step's number. One that a link or a session file names is entered here."""
-    name = state.choice("lesson", LESSONS, "")
+    name = state.choice("lesson", _BY_NAME, "")
     if not name:
         st.session_state.pop("outing", None)
         return None
-    lesson = LESSONS[name]
+    lesson = _BY_NAME[name]
     number = state.number("lesson.number", 1, len(lesson.steps), 1)
     if "outing" not in st.session_state or _outing().place != (name, number):
         # Share, pressed during a step, sends the whole view with whatever the sender had changed.
@@ -53,7 +55,8 @@ def leave() -> None:
     outing = st.session_state.pop("outing", None)
     if outing is None:  # a second click, sent before the first had taken effect
         return
-    _replace_values(outing.own_values, "learn")
+    was_example = outing.place is not None and outing.place[0] in TOPICS
+    _replace_values(outing.own_values | ({"learn.view": "worked"} if was_example else {}), "learn")
     st.session_state[_TEST_FILES] = st.session_state.get(_TEST_FILES) or outing.own_test_files
     if state.visit().own_corpus is not outing.own_corpus:  # they brought a corpus during the lesson
         state.choose_corpus(state.OWN)

@@ -1,0 +1,69 @@
+"""BPE by hand, and as a library is usually asked to train it."""
+
+from explorer.lessons.lesson import Lesson, Scene, inspecting, split
+from explorer.lessons.markup import spelled
+
+TOPIC = Lesson("worked-bpe", "BPE")
+_LOW = {"corpus": "low", "sentence": "lowest"}
+_LIBRARY = {
+    "corpus": "prose",
+    "bpe.preset": "textbook",
+    "vocab_size": 30_000,
+    "min_pair_count": 2,
+    "special_tokens": "[CLS] [SEP] [PAD] [MASK]",
+}
+
+
+@TOPIC.step("bpe", _LOW | {"bpe.view": "training", "bpe.step": 0}, "Merging four words")
+def four_words(scene: Scene) -> str:
+    run = scene.merging("bpe")
+    first = run.merges[0]
+    return (
+        f"The words are spelled in {len(run.corpus.alphabet)} symbols, with `</w>`; the vocabulary also has "
+        f"`<unk>`. No pair is commoner than {spelled(first[:2])}, at {first.count}, and it is met before "
+        "those that tie with it. Step forward to merge."
+    )
+
+
+@TOPIC.step("bpe", _LOW | {"bpe.view": "training", "bpe.step": 5}, "The list of merges")
+def merge_list(scene: Scene) -> str:
+    merges = scene.merging("bpe").merges[: scene["bpe.step"]]
+    made = ", ".join(f"`{merge.left}{merge.right}` ({merge.count})" for merge in merges)
+    return f"So far training has made, in order and with their counts: {made}. That list is the whole model."
+
+
+@TOPIC.step(
+    "bpe",
+    _LOW | {"bpe.view": "encoding", "bpe.merges": 5, "bpe.encode.step": 0},
+    "Encoding “lowest”",
+)
+def lowest(scene: Scene) -> str:
+    merges = scene["bpe.merges"]
+    result = split(scene.merging("bpe").tokenizer_at(merges), scene["sentence"])
+    return (
+        f"The corpus does not have this word. Step through the first {merges} merges, earliest first, and "
+        f"it ends as {result}."
+    )
+
+
+@TOPIC.step(
+    "inspect",
+    inspecting("bpe", "The quickest printer is low-key.") | _LIBRARY,
+    "Training on a text file",
+)
+def on_a_file(scene: Scene) -> str:
+    return (
+        f"A typical recipe: cut at spaces, reserve special tokens, merge no pair seen under "
+        f"{scene['min_pair_count']} times, and ask for {scene['vocab_size']:,} tokens. This short text runs "
+        f"out of pairs at {scene.tokenizer('bpe').vocab_size:,}. Here are a sentence's tokens and ids."
+    )
+
+
+@TOPIC.step(
+    "inspect", _LIBRARY | {"inspect.view": "export", "inspect.model": "trained:bpe"}, "Saving and loading it"
+)
+def saving(scene: Scene) -> str:
+    return (
+        "The same tokenizer as a file, with the Python that loads it in Hugging Face's library. Before it "
+        "was offered, that library read it and gave the same ids as this app."
+    )
