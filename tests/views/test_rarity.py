@@ -59,9 +59,8 @@ def test_counts_on_prose(prose, algorithm, preset):
         if history:
             story = history.story(text.decode().replace(" ", "▁"))
             pruned = story and story[-1].fate == "pruned"
-            assert (
-                f"in round {len(story)} of" if pruned else "less probable" if story else "not among"
-            ) in fate
+            no_seed = "only once" if times == 1 else "not among"
+            assert (f"in round {len(story)} of" if pruned else "less probable" if story else no_seed) in fate
         else:
             assert f"Seen {pairs[ids[0], ids[1]]} time" in fate
         fates.add(fate)
@@ -77,3 +76,8 @@ def test_a_character_that_coverage_left_out_and_one_never_seen():
 
 def test_a_limit_on_length_is_named():
     assert "longest piece allowed, 2" in explained(train(LOW, "bpe", max_piece_length=2), "newest", 0)
+
+
+def test_a_pair_that_was_not_on_offer_says_why():
+    assert "cut it another way" in explained(train(LOW, "bpe", vocab_size=13), "de", 0)
+    assert "minimum count of 3" in explained(train(LOW, "bpe", min_pair_count=3), "lower", 1)

@@ -10,6 +10,7 @@ from explorer.engine import MergeRun, Run, UnigramRun
 from explorer.engine.alphabet import SpelledCorpus
 from explorer.engine.kernels import Array
 from explorer.engine.text.units import CONTINUES, END_OF_WORD, GAP, Notation
+from explorer.engine.unigram.seeds import TINY_CORPUS
 from explorer.engine.wording import counted
 from explorer.views import markup, tokens
 
@@ -46,11 +47,13 @@ def missing_tokens_html(run: Run, queue: Queue | None, word: Sequence[int], plac
             fate = _NEVER
         elif len(units) > (run.settings.max_piece_length or len(units)):
             fate = f"It is longer than the longest piece allowed, {run.settings.max_piece_length}."
+        elif len(units) > run.corpus.room[places[0]]:
+            fate = "It would spell a reserved token."
         elif isinstance(run, UnigramRun):
             fate = _pruning_fate(run, places, len(units))
         else:
             assert queue is not None
-            fate = _merging_fate(queue, ids)
+            fate = _merging_fate(queue, ids, run.settings.min_pair_count)
         rows.append(_row(tokens.chips(vocabulary, ids), _occurrences(run.corpus, places), fate))
     return _table("As one token", rows) + (_last_merge(run) if rows else "")
 
@@ -87,12 +90,14 @@ def _occurrences(corpus: SpelledCorpus, places: Array) -> int:
     return int(corpus.counts[np.searchsorted(corpus.gaps, places) - 1].sum())
 
 
-def _merging_fate(queue: Queue, ids: Sequence[int]) -> str:
+def _merging_fate(queue: Queue, ids: Sequence[int], fewest: int) -> str:
     if len(ids) > 2:
         return f"The whole word, which is {len(ids) - 1} joins away."
     found = np.flatnonzero((queue.left == ids[0]) & (queue.right == ids[1]))
     if not len(found):
-        return "This pair was not on offer: the corpus is cut differently there, or an option bars it."
+        if fewest > 1:
+            return f"As this pair it is under the minimum count of {fewest:,}."
+        return "Wherever it occurs, earlier merges cut it another way."
     return (
         f"Seen {counted(int(queue.counts[found[0]]), 'time')} as this pair, it was number {found[0] + 1:,} "
         "in line when training stopped."
@@ -102,6 +107,8 @@ def _merging_fate(queue: Queue, ids: Sequence[int]) -> str:
 def _pruning_fate(run: UnigramRun, places: Array, length: int) -> str:
     seed = np.flatnonzero((run.seeds.lengths == length) & (run.seeds.starts == places[0]))
     if not len(seed):
+        if _occurrences(run.corpus, places) == 1 and len(run.corpus.units) > TINY_CORPUS:
+            return "Text that occurs only once is never a seed."
         return f"It was not among the {len(run.seeds.counts):,} seeds."
     lasted = sum(seed[0] in round.seeds for round in run.rounds)
     if lasted == len(run.rounds):
