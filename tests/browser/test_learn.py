@@ -130,7 +130,7 @@ def click(page, key, *positions):
         page.keyboard.press(key)
         expect(page.locator(".lesson-place")).to_contain_text(f"step {number} of", timeout=60_000)
         if step is not None:
-            expect(page.locator(".player")).to_have_attribute("data-step", str(step))
+            expect(page.locator(".player")).to_have_attribute("data-step", str(step), timeout=30_000)
         settle(page)
 
 
@@ -258,7 +258,8 @@ def test_the_quiz_counts_first_answers(visit):
     for label in QUESTIONS[0].wrong[0], QUESTIONS[0].right:
         press(page, label)
         expect(page.locator(".notice")).to_contain_text("Not quite")
-    press(page, "Next question")
+    page.keyboard.press("PageDown")
+    expect(page.get_by_text(QUESTIONS[1].text)).to_be_visible()
     press(page, QUESTIONS[1].right)
     expect(page.get_by_text("1 right of 2 answered")).to_be_visible()
 

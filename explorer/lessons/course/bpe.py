@@ -84,6 +84,6 @@ def real_text(scene: Scene) -> str:
 def not_grammar(scene: Scene) -> str:
     return (
         "Merges follow frequency, not meaning: “unhappiest” comes out as "
-        f"{split(scene.tokenizer('bpe'), 'unhappiest')}, with its prefix swallowed. The tree below shows "
+        f"{split(scene.tokenizer('bpe'), 'unhappiest')}, with its prefix swallowed. The tree shows "
         "how each token was built. The GPT models and Llama all use BPE."
     )

@@ -41,11 +41,19 @@ def quiz() -> None:
             )
         with st.container(horizontal=True, vertical_alignment="center"):
             st.button(
-                "Previous", on_click=state.put, args=("learn.question", number - 1), disabled=number == 1
+                "Previous",
+                on_click=state.put,
+                args=("learn.question", number - 1),
+                disabled=number == 1,
+                shortcut="PageUp",
             )
             if number < len(QUESTIONS):
                 st.button(
-                    "Next question", on_click=state.put, args=("learn.question", number + 1), type="primary"
+                    "Next question",
+                    on_click=state.put,
+                    args=("learn.question", number + 1),
+                    type="primary",
+                    shortcut="PageDown",
                 )
             else:
                 st.button("Start again", on_click=_start_again)
