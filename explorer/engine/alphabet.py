@@ -57,6 +57,17 @@ class SpelledCorpus:
         """For each unit, how often its word occurs."""
         return np.repeat(np.append(self.counts, 0), np.append(np.diff(self.gaps), 1))
 
+    def places_of(self, units: Array) -> Array:
+        """Where these units stand in a row. A gap ends every search before the array does."""
+        places = np.flatnonzero(self.units == units[0])
+        for offset, unit in enumerate(units[1:], 1):
+            places = places[self.units[places + offset] == unit]
+        return places
+
+    def counts_at(self, places: Array) -> Array:
+        """How often the word at each place occurs."""
+        return self.counts[np.searchsorted(self.gaps, places) - 1]
+
     @cached_property
     def symbols(self) -> Array:
         return self.find_symbols()
@@ -73,7 +84,7 @@ class SpelledCorpus:
         if len(self.alphabet) == len(self._seen):
             return 0
         outside = np.flatnonzero((self.symbols == GAP) & (self.units != GAP))
-        counts = self.counts[np.searchsorted(self.gaps, outside) - 1]
+        counts = self.counts_at(outside)
         if self.settings.byte_fallback:
             counts = counts * [len(utf8(character)) for character in characters(self.units[outside])]
         return int(counts.sum())

@@ -46,10 +46,11 @@ def train_with(corpus: Corpus, settings: Settings, progress: Progress | None = N
     sizes = _size_range(corpus, spelled)
     vocab_size = sizes.default if settings.vocab_size is None else int(settings.vocab_size)
     if vocab_size < sizes.minimum:
+        other_way = ", or turn byte fallback off" if spelled.settings.byte_fallback else ""
         raise ExplorerError(
             f"A vocabulary of {vocab_size:,} is too small: this corpus needs at least {sizes.minimum:,} "
             f"({len(spelled.alphabet):,} base symbols and {spelled.first_symbol:,} special or byte "
-            f"tokens). Ask for {sizes.minimum} or more."
+            f"tokens). Ask for {sizes.minimum} or more{other_way}."
         )
     spelled.settings = replace(spelled.settings, vocab_size=vocab_size)
     trainer = UnigramRun if settings.algorithm == "unigram" else MergeRun

@@ -26,7 +26,12 @@ def _tied(name: str, value: Any, store: Callable[[Any], None] | None = None) -> 
         versions[name] += 1
     key = f"{name}~{versions[name]}"
     store = store or (lambda new: state.put(name, new))
-    return {"key": key, "on_change": lambda: store(st.session_state[key])}
+
+    def changed() -> None:
+        if key == f"{name}~{versions[name]}":  # a late message can still speak for a widget that was replaced
+            store(st.session_state[key])
+
+    return {"key": key, "on_change": changed}
 
 
 def switch(

@@ -8,6 +8,6 @@ VIEWS = {
     "sampling": ["histogram", "spread", "epochs", "dropout"],
     "inspect": ["stages", "vocabulary", "export"],
     "compare": ["text", "scores", "size", "languages", "probes", "vocabulary", "export"],
-    "learn": ["lessons", "exercises", "quiz", "comparison", "glossary", "references"],
+    "learn": ["lessons", "worked", "exercises", "quiz", "comparison", "glossary", "references"],
 }
 EVERY_VIEW = [(page, view) for page, views in VIEWS.items() for view in views]

@@ -27,8 +27,14 @@ def view(model: Model) -> None:
         ("replay", model.key, tuple(words), merges, bytes_as),
         lambda: replay_film(tokenizer, words, merges, bytes_as),
     )
-    player.play("bpe.encode.step", film, label="BPE encoding")
+    with st.container(key="replay-and-trees"):
+        with st.container():
+            player.play("bpe.encode.step", film, label="BPE encoding")
+        with st.container():
+            _trees(tokenizer, words, merges, bytes_as)
 
+
+def _trees(tokenizer: BPETokenizer, words: list[str], merges: int, bytes_as: str) -> None:
     with st.container(horizontal=True, gap="medium"):
         st.header("Merge trees", anchor=False, width="content")
         chosen = max(range(len(words)), key=lambda number: len(words[number]))

@@ -38,7 +38,7 @@ def view() -> None:
         typed = controls.text(
             "unigram.text",
             "Word or sentence",
-            state.default_word(),
+            source.default_word(),
             source.LONGEST_TEXT,
             label_visibility=source.labels(),
         )

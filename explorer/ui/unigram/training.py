@@ -44,7 +44,7 @@ def view() -> None:
         text = controls.text(
             "unigram.text",
             "Your text, to follow through the rounds",
-            state.default_word(),
+            source.default_word(),
             source.LONGEST_TEXT,
         )
         text = text[:_LONGEST_FOLLOWED]

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer.engine import MergeRun, Run, UnigramRun
-from explorer.engine.alphabet import SpelledCorpus
 from explorer.engine.kernels import Array
 from explorer.engine.text.units import CONTINUES, END_OF_WORD, GAP, Notation
 from explorer.engine.unigram.seeds import TINY_CORPUS
@@ -42,7 +41,7 @@ def missing_tokens_html(run: Run, queue: Queue | None, word: Sequence[int], plac
             continue
         units = vocabulary.notation.lay_out_pieces([vocabulary.pieces[id] for id in ids])
         units = units[units != GAP]
-        places = _places(run.corpus, units)
+        places = run.corpus.places_of(units)
         if not len(places):
             fate = _NEVER
         elif len(units) > (run.settings.max_piece_length or len(units)):
@@ -54,7 +53,7 @@ def missing_tokens_html(run: Run, queue: Queue | None, word: Sequence[int], plac
         else:
             assert queue is not None
             fate = _merging_fate(queue, ids, run.settings.min_pair_count)
-        rows.append(_row(tokens.chips(vocabulary, ids), _occurrences(run.corpus, places), fate))
+        rows.append(_row(tokens.chips(vocabulary, ids), run.corpus.counts_at(places).sum(), fate))
     return _table("As one token", rows) + (_last_merge(run) if rows else "")
 
 
@@ -64,7 +63,7 @@ def missing_characters_html(run: Run, text: str) -> str:
     units = notation.lay_out([text])
     lacking = units[~np.isin(units, [*corpus.alphabet, GAP, END_OF_WORD])]
     for unit in list(dict.fromkeys(lacking.tolist()))[:_MOST_CHARACTERS]:
-        places = _places(corpus, np.array([unit]))
+        places = corpus.places_of(np.array([unit]))
         if len(places):
             covered = run.settings.coverage == 1
             fate = "The preset reserves it." if covered else "The character coverage left it out."
@@ -73,21 +72,9 @@ def missing_characters_html(run: Run, text: str) -> str:
         else:
             fate = _NEVER
         rows.append(
-            _row(tokens.piece_chip(notation.spell([unit]), notation), _occurrences(corpus, places), fate)
+            _row(tokens.piece_chip(notation.spell([unit]), notation), corpus.counts_at(places).sum(), fate)
         )
     return _table("Character", rows)
-
-
-def _places(corpus: SpelledCorpus, units: Array) -> Array:
-    """Where the units occur in a row among the distinct words. A gap ends every search before the array."""
-    places = np.flatnonzero(corpus.units == units[0])
-    for offset, unit in enumerate(units[1:].tolist(), 1):
-        places = places[corpus.units[places + offset] == unit]
-    return places
-
-
-def _occurrences(corpus: SpelledCorpus, places: Array) -> int:
-    return int(corpus.counts[np.searchsorted(corpus.gaps, places) - 1].sum())
 
 
 def _merging_fate(queue: Queue, ids: Sequence[int], fewest: int) -> str:
@@ -107,7 +94,7 @@ def _merging_fate(queue: Queue, ids: Sequence[int], fewest: int) -> str:
 def _pruning_fate(run: UnigramRun, places: Array, length: int) -> str:
     seed = np.flatnonzero((run.seeds.lengths == length) & (run.seeds.starts == places[0]))
     if not len(seed):
-        if _occurrences(run.corpus, places) == 1 and len(run.corpus.units) > TINY_CORPUS:
+        if run.corpus.counts_at(places).sum() == 1 and len(run.corpus.units) > TINY_CORPUS:
             return "Text that occurs only once is never a seed."
         return f"It was not among the {len(run.seeds.counts):,} seeds."
     lasted = sum(seed[0] in round.seeds for round in run.rounds)
