@@ -21,7 +21,11 @@ def environment(name: str, *requirement_files: str) -> str:
     python = folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
     if not python.exists():
         print(f"Creating {name}. This happens once.", flush=True)
-        venv.create(folder, with_pip=True)
+        try:
+            venv.create(folder, with_pip=True)
+        except BaseException:  # without pip it is of no use, and must not pass for finished next time
+            python.unlink(missing_ok=True)
+            raise
     for file in requirement_files:
         wanted, installed = (ROOT / file).read_bytes(), folder / f"installed-{Path(file).name}"
         if not installed.exists() or installed.read_bytes() != wanted:

@@ -1,0 +1,21 @@
+import venv
+
+import pytest
+
+import run
+
+
+def test_an_interrupted_setup_starts_again(tmp_path, monkeypatch):
+    attempts = []
+
+    def install_pip(builder, context):
+        attempts.append(context.env_dir)
+        if len(attempts) == 1:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(run, "ROOT", tmp_path)
+    monkeypatch.setattr(venv.EnvBuilder, "_setup_pip", install_pip)
+    with pytest.raises(KeyboardInterrupt):
+        run.environment("env")
+    assert run.environment("env") == run.environment("env")
+    assert len(attempts) == 2
