@@ -115,12 +115,13 @@ def _train(options: argparse.Namespace) -> None:
     output = options.output
     if output.exists() and any(map(output.samefile, options.files)):
         raise ExplorerError(f"{output} is part of the corpus. Give --output another name.")
-    check_destination(settings.resolve(table=corpus.is_table), output)
+    settings = settings.resolve(table=corpus.is_table)  # now, since reweighted text is held as counts
+    check_destination(settings, output)
 
     weighted = corpus if options.temperature == 1 else reweighted(corpus, options.temperature)
     run = train_with(weighted, settings)
     run.tokenizer.save(output)
-    model = f"{ALGORITHMS[settings.algorithm]} ({run.settings.preset} preset)"
+    model = f"{ALGORITHMS[settings.algorithm]} ({settings.preset} preset)"
     size = f"{run.tokenizer.vocab_size:,} tokens"
     print(f"Trained {model} on {corpus.size:,} bytes: {size}, saved as {output}.", file=sys.stderr)
     if run.stop_reason:

@@ -142,3 +142,9 @@ def test_output_is_utf8_on_any_console(monkeypatch):
     command = [sys.executable, "-m", "explorer", "encode", BPE]
     answer = subprocess.run(command, input=b"the", capture_output=True, cwd=SAMPLES.parent)
     assert answer.stdout.decode() == '["▁the"]\n'
+
+
+def test_a_temperature_leaves_the_default_preset_alone(run):
+    Path("table.txt").write_text("low 500000\nlower 200000\nnewest 600000\n")
+    status, _, err = run("train", "table.txt", "book.txt", "--temperature", "2", "--output", "m.model")
+    assert status == 0 and "sentencepiece preset" in err
