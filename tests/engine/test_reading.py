@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 from explorer.engine.errors import ExplorerError
 from explorer.engine.limits import LIMITS
 from explorer.engine.text.columns import WHOLE_FILE
-from explorer.engine.text.reading import Ambiguous, read_document
+from explorer.engine.text.document import Ambiguous
+from explorer.engine.text.reading import read_document
 
 LANGUAGES = Path(__file__).parents[2] / "sample_models" / "texts" / "languages"
 SENTENCES = [
@@ -247,3 +248,20 @@ def test_any_bytes_give_a_document_or_a_message(name, data, encoding, column, ki
         assert document.size
         assert "\r" not in document.text
         assert kind in (None, document.kind)
+
+
+@pytest.mark.parametrize("name", ["a.json", "a.txt"])
+@pytest.mark.parametrize("indent", [None, 2])
+def test_a_json_list_of_pairs_is_a_table(name, indent):
+    counts = COUNTS | {f"word{number}": 7 for number in range(3_000)}
+    assert read(json.dumps(list(counts.items()), indent=indent), name).counts == counts
+
+
+def test_json_pairs_that_may_be_labelled_sentences_are_asked_about():
+    with pytest.raises(Ambiguous, match="0 or 1"):
+        read(json.dumps([[sentence, number % 2] for number, sentence in enumerate(SENTENCES)]), "a.json")
+
+
+def test_a_column_that_starts_blank_is_not_called_missing():
+    with pytest.raises(Ambiguous, match="'text' with text in its first 200 rows"):
+        read("id,text\n" + "1,\n" * 200 + "2,Late words.\n", "a.csv", column="text")

@@ -117,3 +117,10 @@ def test_any_text_gives_a_valid_table_or_a_message(text):
         assert 0 < sum(counts.values()) <= MAX_TOTAL
     with suppress(ExplorerError):
         assert all(piece.encode() and 0 < value <= 1 for piece, value in parse_probabilities(text).items())
+
+
+@pytest.mark.parametrize("comment", ["# year: 2024", "# least count = 2", "## page, 3", "# new 6, old 4"])
+@pytest.mark.parametrize("separator", [" ", ",", ": ", "\t", " = "])
+def test_a_comment_that_ends_in_a_number_is_no_row(comment, separator):
+    text = f"{comment}\nlow{separator}5\n{comment}\n#{separator}3\nlower{separator}2"
+    assert parse_counts(text) == {"low": 5, "#": 3, "lower": 2}

@@ -19,9 +19,7 @@ TEXT_NAMES = {"text", "content", "body", "sentence"}
 _HEADER_NAMES = TEXT_NAMES | WORD_NAMES | COUNT_NAMES | {"id", "label", "title", "name"}
 _SAMPLE_ROWS = 200
 _MAX_COLUMNS = 1000
-_BYTES_PER_CELL = (
-    10  # a cell costs more memory and time than its text, so it counts as this much of the limit
-)
+_BYTES_PER_CELL = 10  # a cell costs more memory and time than its text, so it counts as this much
 
 Record = tuple[int, dict[str, str]]  # a line number, and that row's cells by column name
 
@@ -56,7 +54,9 @@ class Sheet:
         found = self._text_columns() if wanted is None else self.named({wanted.strip().lower()})
         if len(found) == 1:
             return found[0]
-        cause = "has no single column of text" if wanted is None else f"has no column {excerpt(wanted)}"
+        cause = "has no single column of text"
+        if wanted is not None:
+            cause = f"has no column {excerpt(wanted)} with text in its first {_SAMPLE_ROWS} rows"
         listed = ", ".join(map(excerpt, self.choices[:20]))
         raise Ambiguous(
             f"{self.name} {cause}. Choose the column (--column): {listed}.", "column", self.choices

@@ -62,7 +62,7 @@ def valid_utf8(text: str) -> bytes:
 
 
 def well_formed(text: str) -> str:
-    """Text that a browser, a file and the libraries can all take: see `utf8`."""
+    """Text that a browser, a file and the libraries can all take: see `valid_utf8`."""
     return valid_utf8(text).decode()
 
 

@@ -13,8 +13,6 @@ from explorer.engine.errors import ExplorerError
 from explorer.engine.text import columns, containers, rows, tables
 from explorer.engine.text.document import Ambiguous, Document, Kind, check_size, excerpt, valid_utf8
 
-__all__ = ["Ambiguous", "read_document"]
-
 _CSV_SUFFIXES = (".csv", ".tsv", ".tab")
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 _BLOCK = 16_384  # bytes
@@ -176,6 +174,8 @@ def _mostly_rows(table: rows.Table) -> bool:
 
 def _starts_like_table(document: Document) -> bool:
     lines = _first_lines(document)
+    if rows.JSON_PAIRS.match("".join(lines)):
+        return True
     wide_rows = sum(map(rows.has_several_numbers, lines))
     return 2 * wide_rows > len(lines) or _mostly_rows(rows.scan("\n".join(lines)))
 

@@ -17,8 +17,10 @@ COUNT_NAMES = {"count", "counts", "freq", "frequency", "occurrences", "n"}
 NUMBER = re.compile(r"[-+−]?[.,]?\d[\d.,'’_ \u00a0\u202f]{0,40}([eE][-+]?\d{1,3})?( ?/ ?\d{1,20}| ?%)?")
 THOUSANDS = re.compile(r"[1-9]\d{0,2}([,.'’_ \u00a0\u202f])\d{3}(\1\d{3})*")
 
+JSON_PAIRS = re.compile(r'\s*\[\s*\[\s*"(?:[^"\\]|\\.){1,200}"\s*,\s*[\d.eE+-]+\s*\]')  # how they start
 _SEPARATORS = "\t;,:=| "  # a space stands for any run of blanks
 _RULE_OR_COMMENT = re.compile(r"[-=+|:;,\s\"{}]*|(#+ |```).*|sep=.?")
+_WORDED_COMMENT = re.compile(r"\s*#+ +[^\W\d]")  # `# year: 2024` would pass for a row, and `# 2` is one
 _FAILED_NUMBER = re.compile(
     r".*\d.*|[#?-].*|nan?|n/a|inf(inity)?|null|none|one|two|three|four|five|six|seven|eight|nine|ten", re.I
 )
@@ -67,23 +69,27 @@ def scan(text: str) -> Table:
 
 
 def json_rows(text: str) -> list[Row]:
-    """The rows of a JSON object such as `{"low": 5}`; none if `text` is anything else."""
-    try:
-        pairs = json.loads(text, object_pairs_hook=tuple) if text.lstrip().startswith("{") else ()
-    except (ValueError, RecursionError):
+    """The rows of a JSON object or list, `{"low": 5}` or `[["low", 5]]`; none if `text` is anything else."""
+    if not (text.lstrip().startswith("{") or JSON_PAIRS.match(text)):
         return []
-    if not all(isinstance(number, int | float) for _, number in pairs):
+    try:
+        pairs = json.loads(text, object_pairs_hook=tuple)
+        if not all(isinstance(word, str) and isinstance(number, int | float) for word, number in pairs):
+            return []
+    except (TypeError, ValueError, RecursionError):  # not JSON, or an item that is not a pair
         return []
     return [Row(1, well_formed(word), str(number)) for word, number in pairs]
 
 
 def _entries(text: str) -> list[tuple[int, str]]:
-    """The lines that are not blank, with their line numbers. A list, `low 5, lower 2`, gives several."""
+    """The lines that say something, with their line numbers. A list, `low 5, lower 2`, gives several."""
     text = text.rstrip()
     if text.startswith("{") and text.endswith("}"):
         text = text[1:-1]
     entries = []
     for position, line in enumerate(text.split("\n"), 1):
+        if _WORDED_COMMENT.match(line):
+            continue
         items = re.split(r"(?<=\d)[,;](?![\d,;])", line) if "," in line or ";" in line else [line]
         if len(items) > 1 and not all(re.search(r"\S[\s:=]{1,9}\.?\d", item) for item in items if item):
             items = [line]
