@@ -166,11 +166,9 @@ def _rebuild(model: Json, pieces: list[str], added: dict[int, Any], splitter: Pi
     vocabulary = _vocabulary(model, pieces, added, splitter)
     tokenizer: Tokenizer
     if model["type"] == "Unigram":
-        scores = np.zeros(
-            len(vocabulary)
-        )  # with a score of 0, an added token is the best path through itself
+        scores = np.zeros(len(vocabulary))
         scores[: len(pieces)] = [score for _, score in model["vocab"]]
-        scores[list(vocabulary.added_ids)] = 0.0
+        scores[list(vocabulary.added_ids)] = 0.0  # so that an added token is the best path through itself
         tokenizer = _Unigram(vocabulary, splitter, scores)
     elif model["type"] == "WordPiece":
         longest = min(model.get("max_input_chars_per_word") or 2**31 - 1, 2**31 - 1)

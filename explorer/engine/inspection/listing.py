@@ -6,7 +6,7 @@ import numpy as np
 
 from explorer.engine.kernels import Array
 from explorer.engine.merging.bpe import BPETokenizer
-from explorer.engine.text.units import Notation
+from explorer.engine.text.units import SPACE_MARK, Notation
 from explorer.engine.tokenizer import Tokenizer
 from explorer.engine.unigram.tokenizer import UnigramTokenizer
 
@@ -50,7 +50,7 @@ class Listing:
             return ids
         wanted, closeness = query.casefold(), np.zeros(len(self._vocabulary), np.int8)
         if self._vocabulary.notation is Notation.SPACE:
-            wanted = wanted.replace(" ", "▁")
+            wanted = wanted.replace(" ", SPACE_MARK)
         for spellings in self._spellings:
             found = np.array([id for id, spelling in enumerate(spellings) if wanted in spelling], int)
             closeness[found] = np.maximum(closeness[found], 1)

@@ -10,6 +10,7 @@ from explorer.engine.errors import require_number
 from explorer.engine.kernels import Array
 from explorer.engine.limits import LIMITS
 from explorer.engine.merging.bpe import BPETokenizer
+from explorer.engine.ragged import Ragged
 from explorer.engine.text.units import utf8
 from explorer.engine.unigram.lattice import Lattice, Segmentation, tempered
 
@@ -44,7 +45,7 @@ class Sampler(NamedTuple):
             paths, chances = self.likeliest(self.nbest)
             return np.bincount(count_tokens(self.lattice, paths), chances)
         # Pour probability forward, kept apart by tokens so far and by whether the last edge was unknown.
-        lattice, cost = self.lattice, _token_cost(self.lattice)
+        lattice, cost = self.lattice, _tokens_for_unknown(self.lattice)
         size = len(lattice.symbols)
         most = 4 * size + 1  # a character is at most four bytes
         arrived: defaultdict[int, Array] = defaultdict(lambda: np.zeros((2, most)))
@@ -93,9 +94,8 @@ def tally_dropout(
     require_number("The number of draws", draws, 1, LIMITS.draws)
     words = tokenizer.splitter.split(text)
     ids = tokenizer.segment_with_dropout(words * draws, dropout, seed).ids
-    ends = np.cumsum(ids.sizes.reshape(draws, len(words)).sum(axis=1)).tolist()
-    values = ids.values.tolist()
-    seen = Counter(tuple(values[start:end]) for start, end in zip([0, *ends], ends, strict=False))
+    by_draw = Ragged(ids.values, ids.sizes.reshape(draws, len(words)).sum(axis=1))
+    seen = Counter(map(tuple, by_draw.rows()))
     commonest = seen.most_common(listed + (len(seen) == listed + 1))
     paths = [tuple(tokenizer.join_words(np.array(path, int)).tolist()) for path, _ in commonest]
     drawn, others = [times for _, times in commonest], len(seen) - len(commonest)
@@ -104,7 +104,7 @@ def tally_dropout(
 
 def count_tokens(lattice: Lattice, paths: Sequence[Segmentation]) -> list[int]:
     """`len(path.ids)` for many paths, without making the ids."""
-    edges, cost = lattice.edges, _token_cost(lattice)
+    edges, cost = lattice.edges, _tokens_for_unknown(lattice)
     if all(edge.id is not None for edge in edges):
         return [len(path.path) for path in paths]
     counts = {}
@@ -117,7 +117,7 @@ def count_tokens(lattice: Lattice, paths: Sequence[Segmentation]) -> list[int]:
     return [counts[path.path] for path in paths]
 
 
-def _token_cost(lattice: Lattice) -> Callable[[int, bool], int]:
+def _tokens_for_unknown(lattice: Lattice) -> Callable[[int, bool], int]:
     """The tokens that the unknown character at a position adds, given whether it follows another."""
     tokenizer, vocabulary = lattice.tokenizer, lattice.tokenizer.vocabulary
     if vocabulary.byte_fallback:
