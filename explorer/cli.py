@@ -115,7 +115,7 @@ def _train(options: argparse.Namespace) -> None:
     output = options.output
     if output.exists() and any(map(output.samefile, options.files)):
         raise ExplorerError(f"{output} is part of the corpus. Give --output another name.")
-    settings = settings.resolve(table=corpus.is_table)  # now, since reweighted text is held as counts
+    settings = settings.resolve(table=corpus.is_table)
     check_destination(settings, output)
 
     weighted = corpus if options.temperature == 1 else reweighted(corpus, options.temperature)

@@ -1,5 +1,6 @@
 import io
 import json
+import os
 import shlex
 import subprocess
 import sys
@@ -148,3 +149,21 @@ def test_a_temperature_leaves_the_default_preset_alone(run):
     Path("table.txt").write_text("low 500000\nlower 200000\nnewest 600000\n")
     status, _, err = run("train", "table.txt", "book.txt", "--temperature", "2", "--output", "m.model")
     assert status == 0 and "sentencepiece preset" in err
+
+
+@pytest.mark.parametrize(("value", "said"), [("1,000", "over the limit of 0.001 MB"), ("1k", "whole number")])
+def test_a_limit_may_have_commas_and_a_bad_one_is_named(value, said, tmp_path):
+    (tmp_path / "text.txt").write_text("word " * 300)
+    command = [
+        sys.executable,
+        "-m",
+        "explorer",
+        "train",
+        tmp_path / "text.txt",
+        "--output",
+        tmp_path / "t.json",
+    ]
+    env = os.environ | {"TOKENIZER_EXPLORER_CORPUS_BYTES": value}
+    error = subprocess.run(command, env=env, capture_output=True, text=True).stderr
+    assert said in error
+    assert "Traceback" not in error

@@ -23,7 +23,6 @@ from explorer.engine.text.units import (
     gaps,
     utf8,
 )
-from explorer.engine.vocabulary import BYTE_PIECES, Vocabulary
 
 
 class SpelledCorpus:
@@ -40,18 +39,10 @@ class SpelledCorpus:
         self.gaps = gaps(self.units)
         self._seen = np.arange(256) if settings.notation is Notation.BYTES else _distinct(self.units)
         self.alphabet = self._choose_alphabet()
-
-        unknown = [settings.unknown_token] if settings.unknown_token else []
-        reserved = [*unknown, *settings.special_tokens]
-        pieces = reserved + (BYTE_PIECES if settings.byte_fallback else [])
-        self.first_symbol = len(pieces)
-        self.vocabulary = Vocabulary(
-            pieces + list(map(settings.notation.spell, self.alphabet[:, None].tolist())),
-            settings.notation,
-            unknown_id=0 if unknown else None,
-            special_ids=range(len(reserved)),
-            byte_fallback=bool(settings.byte_fallback),
+        self.vocabulary = settings.vocabulary(
+            list(map(settings.notation.spell, self.alphabet[:, None].tolist()))
         )
+        self.first_symbol = len(self.vocabulary) - len(self.alphabet)
 
     def weights(self) -> Array:
         """For each unit, how often its word occurs."""

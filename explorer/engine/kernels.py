@@ -105,10 +105,9 @@ kernel = Kernel
 
 @cache
 def cache_folder() -> Path:
-    """Where compiled code is kept, named after the source so that no kernel keeps a stale helper."""
+    """Where compiled code is kept, named after the source so that no helper or constant goes stale."""
     sources = (path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
-    compiled = b"".join(source for source in sources if b"@kernel" in source or b"@helper" in source)
-    digest = hashlib.sha256(compiled + os.environ.get("NUMBA_BOUNDSCHECK", "").encode()).hexdigest()
+    digest = hashlib.sha256(b"".join(sources) + os.environ.get("NUMBA_BOUNDSCHECK", "").encode()).hexdigest()
     try:
         root = os.environ.get("NUMBA_CACHE_DIR") or Path.home() / ".cache"
         folder = Path(root, "tokenizer-explorer", digest[:16])

@@ -3,8 +3,6 @@
 import os
 from dataclasses import dataclass, fields
 
-from explorer.engine.errors import ExplorerError
-
 
 @dataclass(frozen=True)
 class Limits:
@@ -24,9 +22,9 @@ def _from_environment() -> Limits:
     for field in fields(Limits):
         variable = f"TOKENIZER_EXPLORER_{field.name.upper()}"
         if value := os.environ.get(variable):
-            if not value.isdecimal():
-                raise ExplorerError(f"{variable} is {value!r}. Set it to a whole number.")
-            overrides[field.name] = int(value)
+            if not (digits := value.replace(",", "").replace("_", "")).isdecimal():
+                raise SystemExit(f"{variable} is {value!r}. Set it to a whole number.")  # on import
+            overrides[field.name] = int(digits)
     return Limits(**overrides)
 
 

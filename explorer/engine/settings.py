@@ -9,6 +9,7 @@ from explorer.engine.errors import ExplorerError, require_choice, require_number
 from explorer.engine.limits import LIMITS
 from explorer.engine.text.presets import PRESETS, Splitter, presets_for
 from explorer.engine.text.units import Notation
+from explorer.engine.vocabulary import BYTE_PIECES, Vocabulary
 
 ALGORITHMS = {"bpe": "BPE", "wordpiece": "WordPiece", "unigram": "Unigram"}
 RULES = ("frequency", "ratio", "likelihood")
@@ -67,6 +68,17 @@ class Settings:
         if self.notation is Notation.BYTES:
             return None
         return "[UNK]" if self.algorithm == "wordpiece" else "<unk>"
+
+    def vocabulary(self, pieces: list[str]) -> Vocabulary:
+        """`pieces`, after the unknown, special and byte tokens that these settings reserve."""
+        special = [token for token in (self.unknown_token, *self.special_tokens) if token]
+        return Vocabulary(
+            special + (BYTE_PIECES if self.byte_fallback else []) + pieces,
+            self.notation,
+            unknown_id=0 if self.unknown_token else None,
+            special_ids=range(len(special)),
+            byte_fallback=bool(self.byte_fallback),
+        )
 
     def resolve(self, *, table: bool = False) -> "Settings":
         """Fill in the defaults and check every value. `table`: the corpus is a word-count table."""

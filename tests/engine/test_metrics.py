@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from explorer.engine import Corpus, ExplorerError, Settings, UnigramTokenizer, WordPieceTokenizer, train
 from explorer.engine.metrics import cost, groups, morphemes, pieces, sizes
 from explorer.engine.metrics.baselines import character_tokenizer, word_tokenizer
+from explorer.engine.metrics.groups import reweighted
 from explorer.engine.metrics.holdout import Group, Split, hold_out
 from explorer.engine.metrics.intervals import Bootstrap
 from explorer.engine.metrics.passages import Parallel
@@ -333,3 +334,9 @@ def test_only_stretches_that_are_cut_differently_are_disputed():
     text, other = "low lower new", WordPieceTokenizer.from_pieces(["low", "lower", "new"])
     marks = disputed([place(LOW, text), place(other, text)], len(text))
     assert "".join(c for c, mark in zip(text, marks, strict=True) if mark) == "lower"
+
+
+def test_reweighting_keeps_running_text_from_taking_a_tables_defaults():
+    table = Document("table", counts={"lowest": 9_000, "newest": 9_000})
+    mixed = Corpus([table, Document("text", b"One line here.\nAnother line there.\n")])
+    assert train(reweighted(mixed, 3), "bpe").settings.preset == "sentencepiece"

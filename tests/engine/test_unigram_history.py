@@ -96,7 +96,7 @@ def test_words_split_as_the_whole_vocabulary_of_each_round_would(real):
     (first_cut,) = real.standings(round, [real.cut(round)])
     resplits = real.resplits_of_round(round) + real.resplits_of_piece(first_cut)
     assert len(resplits) > 3
-    for occurrences, old, new in resplits:
+    for old, new in resplits:
         word = "".join(old).replace("▁", " ")
         assert old == Lattice(before, [word]).best().pieces != new == Lattice(after, [word]).best().pieces
-        assert occurrences == real.word_count(word) > 0
+        assert real.word_count(word) > 0 > 0

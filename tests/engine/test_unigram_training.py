@@ -8,15 +8,20 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from explorer.engine import Corpus, train
+from explorer.engine.unigram.history import History
 from tests.support.oracles import all_paths
 
 TABLES = st.dictionaries(st.text("abc", min_size=1, max_size=6), st.integers(1, 9), min_size=1, max_size=5)
 
 
 def check_rounds(run):
-    characters = len(run.corpus.alphabet)
-    for round in run.rounds:
-        assert all(later >= earlier - 1e-9 * abs(earlier) for earlier, later in pairwise(round.objectives))
+    characters, history = len(run.corpus.alphabet), History(run)
+    for number, round in enumerate(run.rounds):
+        passes = zip(round.log_likelihoods, history.passes(number), strict=True)
+        objectives = [
+            likelihood + history.pseudo_counts[round.seeds] @ done.scores for likelihood, done in passes
+        ]
+        assert all(later >= earlier - 1e-9 * abs(earlier) for earlier, later in pairwise(objectives))
         assert np.exp(round.scores).min() > 0
         assert np.exp(round.scores).sum() == pytest.approx(1)
         assert round.kept[:characters].all()

@@ -100,3 +100,13 @@ def test_the_paths_of_newest():
 def test_a_run_of_one_letter_counts_every_pair_and_merges_from_the_left():
     assert train(Corpus.from_counts({"aaaa": 1}), "bpe").merges[0][:3] == ("a", "a", 3)
     assert train(Corpus.from_counts({"aaa": 1}), "bpe", 4).tokenizer.tokenize("aaa") == ["aa", "a", "</w>"]
+
+
+@pytest.mark.parametrize("scale", [10_000_019, 123_456_789, 999_999_937])
+def test_ratios_still_tie_in_a_table_of_web_scale_counts(scale):
+    counts = {"hug": 10, "pug": 5, "pun": 12, "bun": 4, "hugs": 5}
+    small, large = (
+        train(Corpus.from_counts({word: count * times for word, count in counts.items()}), "wordpiece")
+        for times in (1, scale)
+    )
+    assert large.vocabulary.pieces == small.vocabulary.pieces

@@ -1,6 +1,6 @@
 """Model files in and out. Each library is imported only when a file needs it."""
 
-from explorer.engine.formats.commands import reproduce_command, sentencepiece_command
+from explorer.engine.formats.commands import reproduce_command, sentencepiece_command, sentencepiece_input
 from explorer.engine.formats.exporting import ExportFormat, exports, save
 from explorer.engine.formats.hub import HUB_MODELS, open_hub
 from explorer.engine.formats.loading import load
@@ -24,6 +24,7 @@ __all__ = [
     "reproduce_command",
     "save",
     "sentencepiece_command",
+    "sentencepiece_input",
     "train_sentencepiece",
     "verify",
 ]

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
 
-from explorer.engine.formats.reference import _counted_lines, _lines, trainer_options
+from explorer.engine.formats.reference import has_counts, trainer_options, training_lines
 from explorer.engine.settings import Settings
 from explorer.engine.text.corpus import Corpus
 
@@ -37,19 +37,15 @@ def sentencepiece_command(settings: Settings, corpus: Corpus | None = None) -> s
     options = trainer_options(settings.resolve())
     if options is None:
         return None
-    if corpus and _has_counts(corpus):
+    if corpus and has_counts(corpus):
         options["input_format"] = "tsv"
     flags = [f"--{name}={_sentencepiece_value(value)}" for name, value in options.items()]
     return shlex.join(["spm_train", "--input=corpus.txt", "--model_prefix=tokenizer", *flags])
 
 
 def sentencepiece_input(corpus: Corpus) -> str:
-    """That command's corpus.txt: all the text, in lines that the library neither skips nor fails on."""
-    return "".join(f"{line}\n" for line in (_counted_lines if _has_counts(corpus) else _lines)(corpus))
-
-
-def _has_counts(corpus: Corpus) -> bool:
-    return any(document.counts for document in corpus.documents)
+    """That command's corpus.txt."""
+    return "".join(f"{line}\n" for line in training_lines(corpus))
 
 
 def _arguments(name: str, value: Any) -> list[str]:

@@ -89,8 +89,7 @@ def train_sentencepiece(corpus: Corpus, settings: Settings, progress: Progress |
             "SentencePiece trains only Unigram and BPE over characters. Choose one of those, with the "
             "sentencepiece preset."
         )
-    has_counts = any(document.counts for document in corpus.documents)
-    sentences = list(_counted_lines(corpus) if has_counts else _lines(corpus))
+    sentences = list(training_lines(corpus))
     if not sentences:
         raise ExplorerError("The corpus has no line that SentencePiece can learn from. Use other text.")
     report(0.1)
@@ -99,7 +98,7 @@ def train_sentencepiece(corpus: Corpus, settings: Settings, progress: Progress |
         sentencepiece.SentencePieceTrainer.train(
             sentence_iterator=iter(sentences),
             model_writer=model,
-            input_format="tsv" if has_counts else "text",
+            input_format="tsv" if has_counts(corpus) else "text",
             num_threads=min(os.cpu_count() or 1, 4),
             minloglevel=2,
             **options,
@@ -113,13 +112,17 @@ def train_sentencepiece(corpus: Corpus, settings: Settings, progress: Progress |
     return tokenizer
 
 
-def _lines(corpus: Corpus) -> Iterator[str]:
-    for document in corpus.documents:
-        yield from _parts(document.text, f"[\n{_RESERVED}]")
+def has_counts(corpus: Corpus) -> bool:
+    return any(document.counts for document in corpus.documents)
 
 
-def _counted_lines(corpus: Corpus) -> Iterator[str]:
+def training_lines(corpus: Corpus) -> Iterator[str]:
+    """All the text, in lines that the library neither skips nor fails on; as TSV if the corpus has counts."""
+    counted = has_counts(corpus)
     for document in corpus.documents:
+        if not counted:
+            yield from _parts(document.text, f"[\n{_RESERVED}]")
+            continue
         for text, count in (document.counts or {document.text: 1}).items():
             yield from (f"{part}\t{count}" for part in _parts(text, f"[\n\t{_RESERVED}]"))
 

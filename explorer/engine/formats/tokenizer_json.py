@@ -15,7 +15,7 @@ from explorer.engine.settings import Settings
 from explorer.engine.text.units import CONTINUATION_MARK, END_MARK, Notation
 from explorer.engine.tokenizer import Tokenizer
 from explorer.engine.unigram.tokenizer import UnigramTokenizer
-from explorer.engine.vocabulary import BYTE_PIECES, Vocabulary
+from explorer.engine.vocabulary import Vocabulary
 
 FORMAT_VERSION = 1
 
@@ -104,18 +104,11 @@ def _tokenizer(model: Json, settings: Settings) -> Tokenizer:
     entries = model["vocab"]
     scores = dict(entries) if settings.algorithm == "unigram" else {}
     pieces = list(scores) or sorted(entries, key=entries.get)
-    reserved = [token for token in (settings.unknown_token, *settings.special_tokens) if token]
-    expected = reserved + (BYTE_PIECES if settings.byte_fallback else [])
+    reserved = settings.vocabulary([])
     "".join(pieces).encode()  # every piece must be text
-    if pieces[: len(expected)] != expected or not np.isfinite(list(scores.values())).all():
+    if pieces[: len(reserved)] != reserved.pieces or not np.isfinite(list(scores.values())).all():
         raise ValueError("The vocabulary does not fit the settings.")
-    vocabulary = Vocabulary(
-        pieces,
-        settings.notation,
-        unknown_id=0 if settings.unknown_token else None,
-        special_ids=range(len(reserved)),
-        byte_fallback=bool(settings.byte_fallback),
-    )
+    vocabulary = reserved.with_pieces(pieces)
     tokenizer: Tokenizer
     if settings.algorithm == "unigram":
         tokenizer = UnigramTokenizer(vocabulary, settings.splitter, np.array(list(scores.values())))

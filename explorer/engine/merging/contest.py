@@ -12,12 +12,13 @@ import numpy as np
 from explorer.engine.kernels import Array, helper, record, resized, wide
 from explorer.engine.merging.pairs import NONE, PairIndex, first_position, is_allowed, score_pair
 from explorer.engine.merging.queue import ENTRY, Queue, drop_top, lift, push, replace_top
-from explorer.engine.merging.rules import RATIO, beats, best_possible
+from explorer.engine.merging.rules import RATIO, beats, best_possible, tied
 
 LEADERS = 6  # the winner and its nearest rivals
 _BAR_FALLS_BY = 4
 _CONTENDER = record(pair="u4", next_left="i4", next_right="i4")  # the one before it with that token
 _LATEST = record(as_left="i4", as_right="i4")
+# The bar is the count that a pair needs to take part.
 _STATE = record(bar="i8", pairs_seen="i8", contenders="i8", leaders="i8")
 
 
@@ -32,9 +33,8 @@ class Contest(NamedTuple):
 
 def new_contest(index: PairIndex, rule: int, min_count: int) -> Contest:
     size, state = len(index.pairs), np.zeros(1, _STATE)
-    state["bar"] = (
-        min_count if rule == RATIO else max(index.totals["tokens"][0], min_count)
-    )  # rare pairs win ratios
+    # The bar starts above every count, except under the ratio, where the rarest pairs win.
+    state["bar"] = min_count if rule == RATIO else max(index.totals["tokens"][0], min_count)
     queue = Queue(rule, np.empty(size, ENTRY), np.empty(size, np.int32), np.zeros(1, np.int64))
     latest = np.full(2 * len(index.tokens), NONE, np.int32).view(_LATEST)
     return Contest(min_count, np.empty(size, _CONTENDER), latest, queue, np.empty(LEADERS + 1, ENTRY), state)
@@ -55,12 +55,11 @@ def find_leaders(index: PairIndex, contest: Contest) -> int:
         _seat_the_best(index, contest)
         if state.bar == contest.min_count:
             return state.leaders
-        outsider, weakest = (
-            best_possible(rule, state.bar - 1, index.totals[0].tokens),
-            contest.leaders[LEADERS - 1],
-        )
-        if state.leaders == LEADERS and beats(rule, weakest.score, 1, outsider, 0):
-            return LEADERS
+        if state.leaders == LEADERS:
+            weakest = contest.leaders[LEADERS - 1].score
+            best_outsider = best_possible(rule, state.bar - 1, index.totals[0].tokens)
+            if weakest > best_outsider and not tied(rule, weakest, best_outsider):
+                return LEADERS
         _start_again(contest, max(state.bar // _BAR_FALLS_BY, contest.min_count), index)
 
 

@@ -120,7 +120,7 @@ def _count_occurrence(index: PairIndex, cell: np.record, id: int) -> None:
 
 @helper
 def _place_lists(index: PairIndex, first_new_pair: int, free: int, free_end: int) -> None:
-    """Give each new pair its stretch of `occurrences`, between `free` and `free_end` if it fits there."""
+    """Give each new pair its stretch of `occurrences`. The merged pair's, from `free`, goes first."""
     totals = index.totals[0]
     for id in range(first_new_pair, totals.pairs):
         pair = at(index.pairs, id)

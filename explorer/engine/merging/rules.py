@@ -13,6 +13,11 @@ GAIN_TOLERANCE = 1e-9
 
 @helper
 def ratio(count: int, left_count: int, right_count: int) -> float:
+    if float(left_count) * float(right_count) >= 2.0**53:  # it is rounded, so equal ratios need equal terms
+        common = math.gcd(count, left_count)
+        count, left_count = count // common, left_count // common
+        common = math.gcd(count, right_count)
+        count, right_count = count // common, right_count // common
     return count / (float(left_count) * float(right_count))
 
 

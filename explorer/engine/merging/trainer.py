@@ -27,7 +27,7 @@ _MOST_STEPS_AT_ONCE = 200  # between chances to cancel
 CANDIDATE = record(left="i4", right="i4", count="i8", left_count="i8", right_count="i8", score="f8")
 
 
-class Record(NamedTuple):
+class Recording(NamedTuple):
     """All that a run keeps. Any other view of any step follows from it."""
 
     leaders: Array  # [step, rank] of CANDIDATE; the count is 0 where there were fewer pairs
@@ -35,13 +35,13 @@ class Record(NamedTuple):
     joined_at: Array  # for each base symbol, the step that joined it to its left neighbour, or NEVER
 
 
-def learn_merges(corpus: SpelledCorpus, vocab_size: int, progress: Callable[[float], None]) -> Record:
+def learn_merges(corpus: SpelledCorpus, vocab_size: int, progress: Callable[[float], None]) -> Recording:
     size, base = len(corpus.units), len(corpus.vocabulary)
     wanted = min(vocab_size - base, size)
     index = index_pairs(corpus, corpus.find_symbols(), np.ones(base), base + wanted)
     contest = new_contest(index, RULES.index(str(corpus.settings.rule)), int(corpus.settings.min_pair_count))
     leaders, lengths = np.zeros((wanted, LEADERS), CANDIDATE), np.full(wanted + 1, index.totals["tokens"][0])
-    scratch = np.empty(size, np.uint32)
+    changed = np.empty(size, np.uint32)  # scratch space for `merge_pair`
     step, exhausted = 0, False
     while step < wanted and not exhausted:
         progress(step / wanted)
@@ -49,15 +49,15 @@ def learn_merges(corpus: SpelledCorpus, vocab_size: int, progress: Callable[[flo
             index = index._replace(pairs=resized(index.pairs, 2 * len(index.pairs), len(index.pairs)))
             contest = with_room(contest, len(index.pairs))
         stop = min(wanted, step + min(4 + step // 2, _MOST_STEPS_AT_ONCE))  # early merges touch the most text
-        step, exhausted = _merge_steps(scratch, index, contest, leaders, lengths, base, step, stop)
+        step, exhausted = _merge_steps(changed, index, contest, leaders, lengths, base, step, stop)
     cells = index.cells
-    del index, contest, scratch  # on a large corpus, this is when memory is shortest
-    return Record(leaders[:step], lengths[: step + 1], joining_steps(cells))
+    del index, contest, changed  # on a large corpus, this is when memory is shortest
+    return Recording(leaders[:step], lengths[: step + 1], joining_steps(cells))
 
 
 @kernel
 def _merge_steps(
-    scratch: Array,
+    changed: Array,
     index: PairIndex,
     contest: Contest,
     leaders: Array,
@@ -75,7 +75,7 @@ def _merge_steps(
             leader = contest.leaders[rank]
             describe(index, contest.contenders[leader.contender].pair, leader.score, leaders[step, rank])
         winner = contest.contenders[contest.leaders[0].contender].pair
-        merge_pair(index, winner, base + step, step + 1, scratch)
+        merge_pair(index, winner, base + step, step + 1, changed)
         step += 1
         lengths[step] = index.totals[0].tokens
         if contest.queue.rule != FREQUENCY:

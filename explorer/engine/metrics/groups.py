@@ -59,7 +59,9 @@ def reweighted(corpus: Corpus, temperature: float) -> Corpus:
     """The corpus with its smaller documents repeated until each has its share. No text is left out."""
     natural = shares(corpus)
     boosts = np.divide(shares(corpus, temperature), natural, out=np.ones(len(natural)), where=natural > 0)
-    return Corpus(map(_repeated, corpus.documents, (boosts / boosts[natural.argmax()]).tolist()))
+    repeated = Corpus(map(_repeated, corpus.documents, (boosts / boosts[natural.argmax()]).tolist()))
+    repeated.is_table = corpus.is_table  # counted passages are still running text, and keep its defaults
+    return repeated
 
 
 def _repeated(document: Document, times: float) -> Document:

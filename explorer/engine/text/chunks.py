@@ -10,7 +10,6 @@ from typing import NamedTuple
 import numpy as np
 import regex
 
-from explorer.engine.errors import ExplorerError
 from explorer.engine.kernels import THREADS, Array, at, helper, in_parallel, kernel, wide
 from explorer.engine.ragged import Ragged
 from explorer.engine.text import distinct
@@ -18,7 +17,6 @@ from explorer.engine.text.patterns import Cuts
 from explorer.engine.text.units import characters
 
 _SHARE_FROM_BYTES = 200_000  # less is not worth another thread
-_MOST_BYTES = 500_000_000  # beyond this, positions would overflow their 32 bits
 _PLANE = 0x10000  # characters beyond the first plane are never cut at
 _FIRST_BITS, _LAST_BITS = 0x11111111, 0x44444444
 
@@ -31,8 +29,7 @@ class Chunks(NamedTuple):
 
 def find_chunks(*parts: bytes, rules: Cuts, keep_sequence: bool = False) -> Chunks:
     """The chunks of some UTF-8 text, which is `parts` joined."""
-    if sum(map(len, parts)) > _MOST_BYTES:
-        raise ExplorerError(f"This text is over {_MOST_BYTES // 10**6} MB. Give it in several parts.")
+    distinct.check_size(sum(map(len, parts)))
     data = np.concatenate([np.frombuffer(part, np.uint8) for part in (*parts, b" " * distinct.PADDING)])
     size, masks = len(data) - distinct.PADDING, _masks(rules)
 
@@ -70,8 +67,8 @@ def _masks(rules: Cuts) -> Array:
     for number, rule in enumerate(rules):
         for place, test in enumerate(rule):
             for run in regex.finditer(f"(?V1){test}+", every_character):
-                masks[run.start() : run.end()] |= 1 << 4 * number + place
-        masks |= (len(rule) == 2) << 4 * number + 2
+                masks[run.start() : run.end()] |= 1 << (4 * number + place)
+        masks |= (len(rule) == 2) << (4 * number + 2)
     return masks
 
 

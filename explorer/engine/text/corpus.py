@@ -28,6 +28,7 @@ class Corpus:
         if not self.size:
             raise ExplorerError("The corpus is empty. Give it a file, some text or a word-count table.")
         check_total(sum(sum(document.counts.values()) for document in self.documents if document.counts))
+        self.is_table = all(document.counts is not None for document in self.documents)
 
     @classmethod
     def from_files(
@@ -53,10 +54,6 @@ class Corpus:
     @classmethod
     def from_counts(cls, counts: Mapping[str, int]) -> "Corpus":
         return cls([Document("counts", counts=checked_counts(counts.items()))])
-
-    @property
-    def is_table(self) -> bool:
-        return all(document.counts is not None for document in self.documents)
 
     @cached_property
     def fingerprint(self) -> str:

@@ -2,11 +2,14 @@
 
 import numpy as np
 
+from explorer.engine.errors import ExplorerError
 from explorer.engine.hashing import capacity_for, scramble
 from explorer.engine.kernels import Array, at, blocks, helper, kernel, record, resized
 
 PADDING = 16  # bytes that must follow the last span, since they are read sixteen at a time
 BLOCK_SPANS = 1 << 14  # the table makes room for this many at a time
+_MOST_VALUES = 500_000_000  # of four bytes each; beyond this, positions would overflow their 32 bits
+# The head and the neck are a span's first and second eight bytes.
 _SPAN = record(head="u8", neck="u8", start="i4", width="i4", digest="u4", count="i4")
 _LOW_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
 
@@ -48,8 +51,14 @@ class SpanTable:
             _refill(self.spans, self._slots)
 
 
+def check_size(characters: int) -> None:
+    if characters > _MOST_VALUES:
+        raise ExplorerError(f"This text is over {_MOST_VALUES // 10**6} MB. Use a part of it.")
+
+
 def distinct_rows(values: Array, starts: Array, sizes: Array) -> tuple[Array, Array, Array]:
     """For rows of 32-bit values: where each distinct one starts, its size, and the label of every row."""
+    check_size(len(values))
     table = SpanTable(np.append(values, np.zeros(PADDING // 4, np.int32)).view(np.uint8))
     labels = table.add((4 * starts).astype(np.int32), (4 * (starts + sizes)).astype(np.int32))
     return table.spans["start"] // 4, table.spans["width"] // 4, labels

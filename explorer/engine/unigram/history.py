@@ -43,7 +43,6 @@ class Standing(NamedTuple):
 class Resplit(NamedTuple):
     """A word of the corpus, just before and just after a prune."""
 
-    occurrences: int
     before: list[str]
     after: list[str]
 
@@ -186,7 +185,7 @@ class History:
         among = self.seeds_in(words)
         before = self.tokenizer(round, self.rounds[round].scores, among)
         after = self.tokenizer(round + 1, self.rounds[round + 1].start_scores, among)
-        found = map(Resplit, corpus.counts[indices].tolist(), _split(before, words), _split(after, words))
+        found = map(Resplit, _split(before, words), _split(after, words))
         return [each for each in found if not set(each.before) <= after.vocabulary.ids.keys()]
 
     @cached_property

@@ -1,6 +1,7 @@
 """The large vocabulary that Unigram starts from: every character, and the frequent substrings."""
 
 from collections.abc import Iterator
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -59,30 +60,32 @@ class _Level(NamedTuple):
 
 def find_seeds(corpus: SpelledCorpus, limit: int) -> Seeds:
     """The characters, and the `limit` longer substrings that score best on count × √length."""
-    tiny = len(corpus.units) <= TINY_CORPUS
-    levels, useful = [], []
-    label_at, shorter_counts = np.empty(len(corpus.units), np.int32), np.empty(0)
-    for length, level in enumerate(_levels(corpus, least=1 if tiny else 2), 1):
-        starts, counts = level.firsts(), level.counts.astype(np.float64)
+    tiny, kept = len(corpus.units) <= TINY_CORPUS, []
+    levels = chain(_levels(corpus, least=1 if tiny else 2), [None])
+    for length, (level, longer) in enumerate(pairwise(levels), 1):
+        assert level is not None
+        starts = level.firsts()
         order = np.argsort(starts if length > 1 else corpus.units[starts])
-        levels.append((Seeds(starts, np.full(len(starts), length, np.int32), counts), order))
-        useful.append(np.ones(len(starts), bool))
-        if length > 2 and not tiny:
-            # A substring that only ever occurs inside one longer substring adds nothing to it.
-            for inner in starts, starts + 1:
-                label = label_at[inner]
-                useful[-2][label[(label != ABSENT) & (shorter_counts[label] == counts)]] = False
-        label_at[:], shorter_counts = ABSENT, counts
-        label_at[level.positions] = np.repeat(
-            np.arange(len(starts), dtype=np.int32), np.diff(level.ends, prepend=0)
-        )
+        if length > 1 and longer and not tiny:
+            order = order[~_only_inside(level, longer, len(corpus.units))[order]]
+        kept.append(Seeds(starts, np.full(len(starts), length, np.int32), level.counts * 1.0).take(order))
 
-    kept = [level.take(order[flags[order]]) for (level, order), flags in zip(levels, useful, strict=True)]
     seeds = Seeds(*(np.concatenate(column) for column in zip(*kept, strict=True)))
     characters = len(corpus.alphabet)
     merit = (seeds.counts * np.sqrt(seeds.lengths))[characters:]
     best = np.flatnonzero(highest(merit, limit))
     return seeds.take(np.concatenate([np.arange(characters), characters + best]))
+
+
+def _only_inside(level: _Level, longer: _Level, size: int) -> Array:
+    """Flags the substrings that only ever occur inside one longer substring, and so add nothing to it."""
+    label_at, flags = np.full(size, ABSENT, np.int32), np.zeros(len(level.counts), bool)
+    label_at[level.positions] = np.repeat(
+        np.arange(len(flags), dtype=np.int32), np.diff(level.ends, prepend=0)
+    )
+    for label in label_at[longer.firsts()], label_at[longer.firsts() + 1]:
+        flags[label[(label != ABSENT) & (level.counts[label] == longer.counts)]] = True
+    return flags
 
 
 def _levels(corpus: SpelledCorpus, least: int) -> Iterator[_Level]:

@@ -22,7 +22,6 @@ class Round(NamedTuple):
     scores: Array  # and after
     expected_counts: Array  # from the last E-step
     log_likelihoods: list[float]  # of the corpus, as each EM pass found it
-    objectives: list[float]  # the same plus Σ pseudo-count × log probability, which EM never lowers
     losses: Losses
     loss: Array  # likelihood lost + token cost × tokens added; infinite for a character
     kept: Array  # the last round keeps everything
@@ -38,12 +37,11 @@ def prune_to_size(
     inner = InnerLattice(pieces, trie, settings.max_piece_length or 1)
     prior, scores = pseudo_counts(corpus, seeds), maximise(seeds.counts)
     while True:
-        start_scores, log_likelihoods, objectives = scores, [], []
+        start_scores, log_likelihoods = scores, []
         for _ in range(settings.em_passes):
             progress(0.3 + 0.7 * (1 - len(alive) / len(seeds.counts)))
             expected, log_likelihood = lattice.expect(scores)
             log_likelihoods.append(log_likelihood)
-            objectives.append(log_likelihood + float(np.sum(prior * scores)))
             scores = maximise(expected + prior)
 
         losses = inner.estimate_losses(expected + prior, scores)
@@ -51,7 +49,7 @@ def prune_to_size(
         loss[:characters] = np.inf  # never pruned, so that every word keeps a path
         size = max(target, int(len(alive) * (1 - settings.prune_share)))
         kept = highest(loss, size)
-        yield Round(alive, start_scores, scores, expected, log_likelihoods, objectives, losses, loss, kept)
+        yield Round(alive, start_scores, scores, expected, log_likelihoods, losses, loss, kept)
         if kept.all():
             return
 

@@ -3,7 +3,7 @@
 import regex
 import streamlit as st
 
-from explorer.engine import MergeRun
+from explorer.engine import ExplorerError, MergeRun
 from explorer.engine.text.units import Notation
 from explorer.ui import controls, models, options, state
 from explorer.ui.models import Model
@@ -29,10 +29,13 @@ def demonstration() -> None:
         state.visit().values.update({"bpe.preset": "gpt2", "bpe.bytes_as": "text"})
     if not st.session_state.get("demonstrating"):
         return
-    found = _first_character()
-    if found is None:
-        state.choose_corpus("languages")
-        found = _first_character()
+    try:
+        if (found := _first_character()) is None:
+            state.choose_corpus("languages")
+            found = _first_character()
+    except (ExplorerError, state.Halt):
+        del st.session_state["demonstrating"]
+        raise
     del st.session_state["demonstrating"]
     if found:
         state.visit().values.update({"bpe.step": found[0], "sentence": found[1]})

@@ -89,9 +89,8 @@ def tasks(lineup: Lineup) -> dict[int, Task[Score]]:
     heat, split = temperature(), lineup.split
     if heat == 1 or len(split.training.documents) < 2:
         return {}
-    corpus = cache(
-        lambda: reweighted(split.training, heat)
-    )  # one for all, so that its words are counted once
+    # One corpus for all, so that its words are counted once.
+    corpus = cache(lambda: reweighted(split.training, heat))
 
     def retrain(settings: Settings, progress: Progress) -> Score:
         run = train_with(corpus(), settings, lambda share: progress(0.7 * share))

@@ -112,14 +112,6 @@ def words_of(model: Model, text: str) -> list[str]:
     return words
 
 
-def warn_if_unexplained(model: Model, text: str) -> None:
-    if not work.remember(("explains", model.key, text), lambda: model.tokenizer.explains(text)):
-        show.notice(
-            "This tokenizer's own library gives other tokens for this text, because of a special token or "
-            "a tie. The Inspect page shows the library's."
-        )
-
-
 def parts_of(model: Model, text: str) -> dict[Part, str]:
     """Each distinct word, or each window of a long one, with a label."""
 

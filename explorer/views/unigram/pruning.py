@@ -42,8 +42,8 @@ def curves(history: History) -> "Figure":
         | {"y": sizes, "name": "Pieces", "xaxis": "x2", "yaxis": "y2", "marker": {"symbol": "square"}}
         | {"line": {"color": charts.BLUE, "shape": "hvh"}, "hovertemplate": "%{text}: %{y:,}<extra></extra>"},
     ]
-    rounds = len(history.rounds)
-    ticks = {"dtick": math.ceil(rounds / 10), "range": [0.5, rounds + 0.5]}
+    last = len(history.rounds)
+    ticks = {"dtick": math.ceil(last / 10), "range": [0.5, last + 0.5]}
     return charts.figure(
         traces,
         height=260,
@@ -51,7 +51,7 @@ def curves(history: History) -> "Figure":
         xaxis2=charts.axis("Round", domain=[0.56, 1], anchor="y2", **ticks),
         yaxis=charts.axis("Nats"),
         yaxis2=charts.axis("", anchor="x2", rangemode="tozero"),
-        shapes=[shape for axis in ("x", "x2") for shape in charts.following(0.5, rounds + 0.5, axis)],
+        shapes=[shape for axis in ("x", "x2") for shape in charts.following(0.5, last + 0.5, axis)],
     )
 
 

@@ -64,7 +64,7 @@ def chips(history: History, pieces: Iterable[str], lit: Sequence[str] = ()) -> s
 def resplit_rows(history: History, resplits: Iterable[Resplit]) -> str:
     """Of a long word, only the part that changed."""
     rows = []
-    for _, before, after in resplits:
+    for before, after in resplits:
         start = max(shared_start(before, after) - 2, 0)
         end = max(shared_start(before[::-1], after[::-1]) - 2, 0)
         old, new = (chips(history, pieces[start : len(pieces) - end]) for pieces in (before, after))
