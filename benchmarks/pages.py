@@ -70,16 +70,18 @@ def run(corpora: list[Path]) -> None:
     os.chdir(ROOT)
     bare_script, chart_script = (ROOT / "benchmarks/reference" / name for name in ("bare.py", "chart.py"))
     with support.chromium() as browser:
-        bare, chart = (_reference(browser, script) for script in (bare_script, chart_script))
-        print(f"A rerun takes {bare:.0f} ms on the bare page and {chart:.0f} ms on the chart page.\n")
+        large, small = nearest_to(10, corpora), nearest_to(1, corpora)
+        answers, references = [], []
         with support.serving() as (address, _):
-            large, small = nearest_to(10, corpora), nearest_to(1, corpora)
-            rows = (
-                [label, f"{ms:.0f} ms", f"{ms / chart:.1f}×"]
-                for label, ms in _controls(browser, address, large)
-            )
-            print_table([f"Control, on {large.name}", "Answer", "Against the chart page"], rows)
+            for number, answer in enumerate(_controls(browser, address, large)):
+                answers.append(answer)
+                if number % 5 == 0:  # all through the run, since the machine's speed drifts
+                    references.append([_reference(browser, script) for script in (bare_script, chart_script)])
             others = [*_steps(browser, address, large), _upload(browser, address, small)]
+        bare, chart = map(median, zip(*references, strict=True))
+        print(f"A rerun takes {bare:.0f} ms on the bare page and {chart:.0f} ms on the chart page.\n")
+        rows = ([label, f"{ms:.0f} ms", f"{ms / chart:.1f}×"] for label, ms in answers)
+        print_table([f"Control, on {large.name}", "Answer", "Against the chart page"], rows)
         print_table(
             ["", "Time", "Against a bare rerun"],
             ([n, f"{ms:.0f} ms", f"{ms / bare:.1f}×"] for n, ms in others),
@@ -133,7 +135,7 @@ def _controls(browser: Any, address: str, corpus: Path) -> Iterator[tuple[str, f
         with _loaded(browser, address, name, values, corpus) as page:
             if kind == "player":
                 _jump(page, int(page.locator(".scrub").get_attribute("max")) // 8)
-            yield label, median(answer_time(page, kind, turn) for turn in range(5))
+            yield label, median(answer_time(page, kind, turn) for turn in range(REPEATS))
 
 
 def _jump(page: Any, step: int) -> None:

@@ -3,7 +3,6 @@
 from typing import Any
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from explorer.ui import assets, state
 from explorer.views.film import Film
@@ -52,8 +51,3 @@ def play(
     }
     assets.component("player")(key=key, data=data, on_rest_change=store)
     return step
-
-
-def following() -> DeltaGenerator:
-    """The place for a chart that marks the player's step: see `charts.following`."""
-    return st.container(key="following")

@@ -47,13 +47,19 @@ def answer(name: str) -> DeltaGenerator:
     return st.container(key=f"answer-{name}")
 
 
-def chart(figure: Any, name: str, alt: str) -> None:
+def chart(figure: Any, name: str, alt: str, *, following: bool = False) -> None:
+    """`following`: the figure has the shapes of `charts.following`."""
     if state.projecting():  # on a copy, since figures are remembered
         figure = type(figure)(figure.to_dict(), _validate=False)
         large = {"tickfont": {"size": 17}, "title": {"font": {"size": 17}}}
         figure.update_layout(font={"size": 17}, legend={"font": {"size": 17}}, xaxis=large, yaxis=large)
     with _picture(name):
-        st.plotly_chart(figure, key=f"chart-{name}", config={"displayModeBar": False}, alt=alt)
+        st.plotly_chart(
+            figure,
+            key="following" if following else f"chart-{name}",
+            config={"displayModeBar": False},
+            alt=alt,
+        )
 
 
 def graph(dot: str, name: str, alt: str) -> None:

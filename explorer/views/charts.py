@@ -26,20 +26,26 @@ def figure(traces: list[dict[str, Any]], *, height: int = 320, **layout: Any) ->
 
     defaults = {
         "height": height,
-        "margin": {"l": 70, "r": 10, "t": 30, "b": 55},  # one that has to grow costs a second drawing
+        "margin": {"l": 80, "r": 10, "t": 40, "b": 70},  # one that has to grow costs a second drawing
         "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
         "dragmode": False,  # so that a finger on a chart still scrolls the page
+        "datarevision": 1,  # Streamlit hands each chart to Plotly twice; this says that the data is the same
     }
     return Figure({"data": traces, "layout": defaults | layout}, _validate=False)
 
 
 def following(first: float, last: float, xref: str = "x") -> list[dict[str, Any]]:
-    """Two unseen shapes over the player's steps, so that a chart follows it without being drawn again.
+    """Two unseen shapes over a range, so that a chart follows a player or slider without being drawn again.
 
     static/player.css cuts the first down to a cursor. Under Predict, the second covers the steps to come.
     """
     box = {"type": "rect", "xref": xref, "x0": first, "x1": last, "yref": "paper", "y0": 0, "y1": 1}
     return [box | {"line": {"width": 0}} for _ in range(2)]
+
+
+def cursor_at(share: float) -> str:
+    """Markup that places the cursor on a page with no player."""
+    return f"<style>.stPlotlyChart .shapelayer {{ --step: {share} }}</style>"
 
 
 def axis(title: str, **options: Any) -> dict[str, Any]:

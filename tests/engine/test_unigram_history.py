@@ -99,4 +99,4 @@ def test_words_split_as_the_whole_vocabulary_of_each_round_would(real):
     for old, new in resplits:
         word = "".join(old).replace("▁", " ")
         assert old == Lattice(before, [word]).best().pieces != new == Lattice(after, [word]).best().pieces
-        assert real.word_count(word) > 0 > 0
+        assert real.word_count(word) > 0

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from explorer.engine import BPETokenizer, MergeRun
-from explorer.ui import controls, merge_player, player, show, work
+from explorer.ui import controls, merge_player, show, work
 from explorer.ui.bpe import byte_level
 from explorer.ui.models import Model
 from explorer.views.merging.merge_history import length_curve, merge_list
@@ -41,8 +41,7 @@ def _context(model: Model, run: MergeRun, step: int, bytes_as: str) -> None:
             f"The corpus shrinks from {run.lengths[0]:,} to {run.lengths[-1]:,} tokens as merges are added"
         )
         figure = work.remember(("lengths", model.key), lambda: length_curve(run, min(run.steps, MOST_STEPS)))
-        with player.following():
-            show.chart(figure, "corpus-length", shrinks)
+        show.chart(figure, "corpus-length", shrinks, following=True)
     with tree:
         st.header("How this token was built", anchor=False)
         if step:

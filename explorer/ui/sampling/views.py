@@ -14,7 +14,7 @@ from explorer.engine.wording import count, counted, signed
 from explorer.ui import controls, layout, model_panel, models, show, work
 from explorer.ui.models import Model
 from explorer.ui.sampling import settings
-from explorer.views.charts import ALGORITHM_COLOURS
+from explorer.views.charts import ALGORITHM_COLOURS, cursor_at
 from explorer.views.unigram import sampling
 from explorer.views.unigram.sampling import Group
 
@@ -64,13 +64,13 @@ def spread(model: Model) -> None:
         show.html(f"<p>{lengths}</p>")
     with right:
         variety = (
-            f"The entropy is {signed(entropy)} nats: as varied as "
+            f"the entropy is {signed(entropy)} nats: as varied as "
             f"{count(round(math.exp(min(entropy, 700))))} equally likely paths, out of "
             f"{count(sampler.path_count())}."
         )
-        curve = sampling.entropy_curve(_ALPHAS, entropies, (sampler.alpha, entropy), _HEIGHT - 30)
-        show.chart(curve, "entropy", f"Entropy against α. {variety}")
-        show.html(f"<p>{variety}</p>")
+        curve = sampling.entropy_curve(_ALPHAS, entropies, _HEIGHT - 30)
+        show.chart(curve, "entropy", "Entropy against α", following=True)
+        show.html(f"{cursor_at(sampler.alpha / _ALPHAS[-1])}<p>At α = {sampler.alpha:g}, {variety}</p>")
 
 
 def epochs(model: Model) -> None:

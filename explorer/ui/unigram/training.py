@@ -79,8 +79,7 @@ def _about_the_loss(history: History) -> str:
 def _curves(model: Model, history: History) -> None:
     st.header("Likelihood and size", anchor=False)
     figure = work.remember(("round curves", model.key), lambda: pruning.curves(history))
-    with player.following():
-        show.chart(figure, "rounds", "Log-likelihood and number of pieces at each EM pass")
+    show.chart(figure, "rounds", "Log-likelihood and number of pieces at each EM pass", following=True)
     show.note(
         "EM raises the log-likelihood plus a term for the pseudo-counts, which keep every probability above "
         "0, so the likelihood alone can dip. Seed size, longest piece, share pruned, EM passes and token "

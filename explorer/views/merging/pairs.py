@@ -119,7 +119,6 @@ def count_against_score(
     return charts.figure(
         traces,
         height=height,
-        margin={"l": 80, "r": 10, "t": 50, "b": 60},
         xaxis=charts.axis("count(A,B)", **_logarithmic(counts)),
         yaxis=charts.axis("gain in nats") if gain else charts.axis("ratio", **_logarithmic(scores)),
     )

@@ -57,7 +57,8 @@ def histogram(groups: Sequence[Group], height: int, rows: int = 0) -> "Figure":
         annotations=annotations,
         barmode="overlay",
         # The figures beside the longest bar need pixels, however narrow the screen.
-        margin={"l": 0, "b": 10} | ({"r": 100, "t": 30} if len(groups) == 1 else {"r": 35, "t": 0}),
+        margin={"l": max(map(_room_for, labels))}
+        | ({"r": 100, "t": 42, "b": 68} if len(groups) == 1 else {"r": 35, "t": 0, "b": 56}),
         xaxis=charts.axis(
             "Share of the draws",
             tickformat=".0%",
@@ -110,27 +111,15 @@ def token_counts(drawn: Sequence[int], exact: Array, best: int, height: int) -> 
     )
 
 
-def entropy_curve(
-    alphas: Sequence[float], entropies: Sequence[float], now: tuple[float, float], height: int
-) -> "Figure":
-    shared = {"type": "scatter", "hovertemplate": "α = %{x:.2f}: %{y:.3f} nats<extra></extra>"}
-    curve = {
-        "x": list(alphas),
-        "y": list(entropies),
-        "mode": "lines",
-        "line": {"color": charts.BLUE, "width": 3},
-    }
-    point = {
-        "x": [now[0]],
-        "y": [now[1]],
-        "mode": "markers",
-        "marker": _EXACT | {"symbol": "circle", "size": 14},
-    }
+def entropy_curve(alphas: Sequence[float], entropies: Sequence[float], height: int) -> "Figure":
+    curve = {"x": list(alphas), "y": list(entropies), "line": {"color": charts.BLUE, "width": 3}}
+    hover = "α = %{x:.2f}: %{y:.3f} nats<extra></extra>"
     return charts.figure(
-        [shared | curve | {"name": "Entropy"}, shared | point | {"name": f"At α = {now[0]:g}"}],
+        [{"type": "scatter", "mode": "lines", "hovertemplate": hover, **curve}],
         height=height,
         xaxis=charts.axis("α"),
         yaxis=charts.axis("Entropy, in nats", rangemode="tozero"),
+        shapes=charts.following(alphas[0], alphas[-1]),
     )
 
 
@@ -200,6 +189,11 @@ def _bars(group: Group, y: list[int], *, in_legend: bool) -> list[dict[str, Any]
         *traces,
         figures | {"text": list(map(for_plotly, texts)), "showlegend": False, "hoverinfo": "skip"},
     ]
+
+
+def _room_for(label: str) -> float:
+    """In pixels, roughly. Plotly widens a margin that is too narrow, but draws the chart again to do so."""
+    return min(22 + 7.2 * len(label) - 12.5 * label.count(_SEPARATOR), 200)
 
 
 def _ticks(widest: float) -> list[float]:
