@@ -25,6 +25,7 @@ SIZES = [int(size) for size in os.environ.get("CLASS_SIZES", "30,60").split(",")
 SENTENCE = "Nevertheless the unhappiest gentleman remembered Elizabeth"
 QUERY = to_query(Snapshot("start", {"sentence": SENTENCE})) or ""
 _PAUSE, _MOVES, _TEXT_BYTES = 3.0, 6, 200_000
+_TIDYING = 8  # seconds for the server to hand memory back
 
 
 @dataclass
@@ -59,11 +60,7 @@ async def _class_of(size: int, text: str) -> dict[str, str]:
         await lone.socket.close()
         idle = server.memory_info().rss
 
-        in_turn = 0.0
-        for own in texts[1:]:
-            student = await _seated(address, own)
-            in_turn += await student.rerun()
-            await student.socket.close()
+        in_turn = await _one_after_another(address, texts[1:])
 
         signals = Signals()
         chromium = asyncio.create_task(asyncio.to_thread(_use_chromium, address, texts[0], signals))
@@ -82,7 +79,7 @@ async def _class_of(size: int, text: str) -> dict[str, str]:
         signals.leave.set()
         await chromium
         await asyncio.gather(*(student.socket.close() for student in [*students, large]))
-        await asyncio.sleep(8)
+        await asyncio.sleep(_TIDYING)
         after = server.memory_info().rss
         watcher.cancel()
 
@@ -97,6 +94,15 @@ async def _class_of(size: int, text: str) -> dict[str, str]:
         "Chromium, 95th percentile, drawing included": f"{_p95(signals.answers):.0f} ms",
         "Memory: before, peak, after": ", ".join(f"{m / 1e6:.0f}" for m in (idle, peak[0], after)) + " MB",
     }
+
+
+async def _one_after_another(address: str, texts: list[str]) -> float:
+    """As in the burst, everyone stays to the end, so that nobody is spared the cost of fresh memory."""
+    students = [await _seated(address, text) for text in texts]
+    seconds = sum([await student.rerun() for student in students])
+    await asyncio.gather(*(student.socket.close() for student in students))
+    await asyncio.sleep(_TIDYING)
+    return seconds
 
 
 async def _seated(address: str, text: str) -> Student:

@@ -10,8 +10,9 @@ import tempfile
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any, Generic, ParamSpec, TypeVar
@@ -36,6 +37,7 @@ _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
 _unregistered_helpers: list[Callable[..., Any]] = []
 THREADS = min(os.cpu_count() or 1, 4)
 _spare_threads = ThreadPoolExecutor(max(THREADS - 1, 1), "kernels")
+_takers: set[int] = set()
 _setup_lock = threading.Lock()
 KERNELS: list["Kernel[..., Any]"] = []
 
@@ -118,6 +120,16 @@ def cache_folder() -> Path:
     return folder
 
 
+@contextmanager
+def taking_a_core() -> Iterator[None]:
+    """For a thread that works beside others. When they take every core, spare threads only get in the way."""
+    _takers.add(threading.get_ident())
+    try:
+        yield
+    finally:
+        _takers.remove(threading.get_ident())
+
+
 def in_parallel(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     """`map` on this thread, helped by whichever spare threads are free, so callers never wait on each other.
 
@@ -134,7 +146,8 @@ def in_parallel(function: Callable[[Item], Result], items: Iterable[Item]) -> li
                 return
             results[index] = function(item)
 
-    helpers = [_spare_threads.submit(work) for _ in range(min(len(waiting), THREADS) - 1)]
+    free_cores = THREADS - max(len(_takers), 1)
+    helpers = [_spare_threads.submit(work) for _ in range(min(len(waiting) - 1, free_cores))]
     work()
     for helping in helpers:
         if not helping.cancel():

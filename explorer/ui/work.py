@@ -8,12 +8,14 @@ import threading
 import time
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future, wait
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Any, TypeVar
 
 import streamlit as st
 
+from explorer.engine.kernels import taking_a_core
 from explorer.engine.limits import LIMITS
 from explorer.engine.training import Progress
 from explorer.ui import housekeeping, state, warmup
@@ -131,7 +133,8 @@ def _submit(key: Hashable, task: Callable[[Progress], Any], size: int | None, re
         if value is MISSING:
             while size is not None and size > _TINY_BYTES and not warmup.compiled.wait(0.05):
                 job.report(0.0)
-            results.put(key, value := task(job.report))
+            with taking_a_core() if size is not None else nullcontext():
+                results.put(key, value := task(job.report))
         return value
 
     warmup.hurry()
@@ -154,5 +157,5 @@ def _show_progress(job: _Job, doing: str) -> None:
         if shown != (shown := (min(job.share or 0.0, 1.0), note)):
             bar.progress(*shown)
         state.visit()  # reading the session lets Streamlit interrupt the page for new input
-        wait([job.future], _GLANCE_SECONDS)
+        wait([job.future], _QUIET_SECONDS if job.share is None else _GLANCE_SECONDS)
     place.empty()
