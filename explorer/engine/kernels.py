@@ -6,6 +6,7 @@ passes every array, which spares Numba's reference counting and keeps the loops 
 
 import hashlib
 import os
+import sys
 import tempfile
 import threading
 import time
@@ -78,7 +79,10 @@ class Kernel(Generic[Arguments, Result]):
         if self.compiled is not None:
             return self.compiled(*args, **kwargs)
         work: Any = args[0]
-        if len(work) > INTERPRET_UP_TO_ITEMS or self._interpreted_seconds > INTERPRET_UP_TO_SECONDS:
+        most = INTERPRET_UP_TO_ITEMS // (
+            10 if "numba" in sys.modules else 1
+        )  # loading it is most of the wait
+        if len(work) > most or self._interpreted_seconds > INTERPRET_UP_TO_SECONDS:
             return self.compile()(*args, **kwargs)
         started = time.thread_time()
         with np.errstate(over="ignore"):  # hashes wrap around on purpose

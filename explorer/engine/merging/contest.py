@@ -15,7 +15,7 @@ from explorer.engine.merging.queue import ENTRY, Queue, drop_top, lift, push, re
 from explorer.engine.merging.rules import RATIO, beats, best_possible, tied
 
 LEADERS = 6  # the winner and its nearest rivals
-_BAR_FALLS_BY = 4
+_BAR_FALLS_BY = 2
 _CONTENDER = record(pair="u4", next_left="i4", next_right="i4")  # the one before it with that token
 _LATEST = record(as_left="i4", as_right="i4")
 # The bar is the count that a pair needs to take part.
