@@ -11,13 +11,18 @@ import numpy as np
 
 from explorer.engine.errors import ExplorerError
 from explorer.engine.hashing import ABSENT
-from explorer.engine.kernels import Array, blocks, in_parallel, kernel
+from explorer.engine.kernels import Array, at, blocks, in_parallel, kernel, record
 from explorer.engine.limits import LIMITS
 from explorer.engine.text.units import GAP
 from explorer.engine.trie import ROOT, Trie, child
 
 _BLOCK_UNITS = 1 << 16
 _EDGES_A_SYMBOL = 2  # that the limit allows in one shard; very repetitive text has many more
+
+# A probability as value × exp(scale). The scale is 0 until a long word would underflow, so that most sums
+# need no logarithm.
+_SCALED = record(value="f8", scale="f8")
+_WIDEST = 1e60  # a value stays within this factor of 1
 
 
 class Edges(NamedTuple):
@@ -40,10 +45,13 @@ class Best(NamedTuple):
 class Flow(NamedTuple):
     """The distribution over all paths."""
 
-    rest: Array  # the log of the summed probability of every way from each position to the word's end
+    rest: Array  # the summed probability of every way from each position to the word's end, scaled
     share: Array  # of the paths through an edge's start, the share that takes the edge
     reach: Array  # the expected number of paths through each position
     counts: Array  # the expected count of each piece
+
+    def log_rest(self, positions: Array) -> Array:
+        return self.rest["scale"][positions] + np.log(self.rest["value"][positions])
 
 
 def check_lattice_size(symbols: int) -> None:
@@ -137,38 +145,38 @@ def _viterbi(first: Array, edges: Edges, scores: Array, best: Best) -> None:
 
 def new_flow(edges: Edges) -> Flow:
     size = len(edges.first)
-    return Flow(np.empty(size), np.empty(len(edges.piece)), np.empty(size), np.empty(0))
+    return Flow(np.empty(size, _SCALED), np.empty(len(edges.piece)), np.empty(size), np.empty(0))
 
 
 def forward_backward(edges: Edges, scores: Array, word_counts: Array, reuse: Flow | None = None) -> Flow:
     """Weigh every path by exp(its score). `reuse` lends its arrays, which saves time in training."""
     flow = (reuse or new_flow(edges))._replace(counts=np.zeros(len(scores)))
-    _backward(edges.first, edges, scores, flow)
+    weights, ordinary = np.empty(len(scores), _SCALED), np.abs(scores) < math.log(_WIDEST)
+    weights["value"], weights["scale"] = np.exp(np.where(ordinary, scores, 0)), np.where(ordinary, 0, scores)
+    _backward(edges.first, edges, weights, flow)
     _forward(edges.first, edges, word_counts, flow)
     return flow
 
 
 @kernel
-def _backward(first: Array, edges: Edges, scores: Array, flow: Flow) -> None:
-    """In logs, so that a long word cannot underflow."""
-    rest, share = flow.rest, flow.share
+def _backward(first: Array, edges: Edges, weights: Array, flow: Flow) -> None:
+    """Sum the ways on from each position, from the last position to the first."""
     for start in range(len(first) - 2, -1, -1):
         low, high = first[start], first[start + 1]
-        top = 0.0 if low == high else -math.inf
+        total, scale = (1.0, 0.0) if low == high else (0.0, -math.inf)
         for edge in range(low, high):
-            share[edge] = scores[edges.piece[edge]] + rest[start + edges.length[edge]]
-            top = max(top, share[edge])
-        if high - low > 1:
-            total = 0.0
-            for edge in range(low, high):
-                share[edge] = math.exp(share[edge] - top)
-                total += share[edge]
-            for edge in range(low, high):
-                share[edge] /= total
-            top += math.log(total)
-        elif high > low:
-            share[low] = 1.0
-        rest[start] = top
+            weight, rest = at(weights, at(edges.piece, edge)), at(flow.rest, start + at(edges.length, edge))
+            scale = max(scale, weight.scale + rest.scale)
+        for edge in range(low, high):
+            weight, rest = at(weights, at(edges.piece, edge)), at(flow.rest, start + at(edges.length, edge))
+            below = weight.scale + rest.scale - scale
+            flow.share[edge] = weight.value * rest.value * (math.exp(below) if below else 1.0)
+            total += flow.share[edge]
+        for edge in range(low, high):
+            flow.share[edge] /= total
+        if not 1 / _WIDEST < total < _WIDEST:
+            total, scale = 1.0, scale + math.log(total)
+        flow.rest[start].value, flow.rest[start].scale = total, scale
 
 
 @kernel

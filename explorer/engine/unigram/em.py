@@ -29,7 +29,7 @@ class _Shard:
 
     def expect(self, scores: Array) -> Expectation:
         flow = forward_backward(self.edges, scores, self.word_counts, self.flow)
-        return Expectation(flow.counts, float(np.sum(flow.rest[self.word_starts] * self.word_counts)))
+        return Expectation(flow.counts, float(np.sum(flow.log_rest(self.word_starts) * self.word_counts)))
 
     def keep(self, new_ids: Array) -> None:
         self.edges = keep_pieces(self.edges, new_ids)

@@ -44,4 +44,4 @@ def _lattice(tokenizer: UnigramTokenizer, words: Sequence[str]) -> tuple[Edges, 
 
 
 def _log_totals(edges: Edges, scores: Array, starts: Array) -> Array:
-    return forward_backward(edges, scores, np.ones(len(starts), np.int64)).rest[starts]
+    return forward_backward(edges, scores, np.ones(len(starts), np.int64)).log_rest(starts)

@@ -160,7 +160,7 @@ class Lattice:
     def log_total(self, alpha: float = 1.0) -> float:
         """log Σ P(path)^α. A path is drawn with probability exp(α · log_prob - log_total)."""
         word_starts = np.flatnonzero(self._units[:-1] == GAP) + 1
-        return float(self._flow(alpha).rest[word_starts].sum())
+        return float(self._flow(alpha).log_rest(word_starts).sum())
 
     def marginals(self, alpha: float = 1.0) -> Array:
         """For each edge, the probability that a drawn path takes it."""
