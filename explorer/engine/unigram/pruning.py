@@ -13,7 +13,7 @@ from explorer.engine.kernels import Array
 from explorer.engine.ragged import Ragged
 from explorer.engine.text.units import gaps
 from explorer.engine.trie import Trie
-from explorer.engine.unigram.edges import find_edges, keep_pieces, viterbi
+from explorer.engine.unigram.edges import Edges, find_edges, keep_pieces, viterbi
 
 
 class Losses(NamedTuple):
@@ -32,17 +32,21 @@ class InnerLattice:
         whole = edges.first[self._bounds[:-1] + 2] - 1  # the longest edge from a piece's first position
         edges.piece[whole[edges.length[whole] > 1]] = count
         self._edges = keep_pieces(edges, np.append(np.arange(count), ABSENT))
-        self._rows = np.arange(count)
 
     def keep(self, new_ids: Array) -> None:
-        self._edges = keep_pieces(self._edges, new_ids)
-        self._rows = self._rows[new_ids[: len(self._rows)] != ABSENT]
+        """Drop the pruned pieces' own lattices, and their edges in the others."""
+        kept, sizes = new_ids != ABSENT, np.diff(self._bounds)
+        edges, positions = self._edges, np.append(np.repeat(kept, sizes), True)
+        stays = np.repeat(kept, np.diff(edges.first[self._bounds]))
+        first = np.append(0, np.cumsum(np.diff(edges.first)[positions])).astype(np.int32)
+        self._edges = keep_pieces(Edges(first, edges.piece[stays], edges.length[stays]), new_ids)
+        self._bounds = np.append(0, np.cumsum(sizes[kept]))
 
     def estimate_losses(self, counts: Array, scores: Array) -> Losses:
         """`counts`: how often each piece is expected, pseudo-count included."""
         chosen = viterbi(self._edges, scores).chosen
         starts = np.flatnonzero(chosen != ABSENT)
         sizes = np.diff(np.searchsorted(starts, self._bounds))
-        splits = Ragged(self._edges.piece[chosen[starts]], sizes).take(self._rows)
+        splits = Ragged(self._edges.piece[chosen[starts]], sizes.astype(np.int32))
         split_scores = np.add.reduceat(scores[splits.values], np.cumsum(splits.sizes) - splits.sizes)
         return Losses(splits, counts * (scores - split_scores), counts * (splits.sizes - 1))
