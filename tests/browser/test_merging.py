@@ -191,7 +191,7 @@ def test_the_score_table_downloads(visit):
 
 def test_every_picture_saves_as_svg_and_png(visit):
     page = visit("bpe", {"corpus": "low", "bpe.step": 3})
-    for name, text in ("bpe", "est</w>"), ("corpus-length", "merges"), ("merge-tree", "est</w>"):
+    for name, text in ("bpe", "est</w>"), ("corpus-length", "Merges"), ("merge-tree", "est</w>"):
         saved = {}
         for kind in "svg", "png":
             with page.expect_download() as download:
@@ -200,3 +200,31 @@ def test_every_picture_saves_as_svg_and_png(visit):
         assert text in ElementTree.fromstring(saved["svg"]).itertext()
         assert saved["png"].startswith(b"\x89PNG")
         assert len(saved["png"]) > 5_000
+
+
+@pytest.mark.parametrize("predict", [False, True])
+def test_a_saved_chart_keeps_its_cursor_and_hides_what_predict_hides(visit, predict):
+    page = visit("bpe", {"corpus": "low", "bpe.step": 3, "predict": predict})
+    page.wait_for_selector(".shapelayer path", state="attached")
+    with page.expect_download() as download:
+        page.locator("[data-save=svg][data-picture=corpus-length]").click()
+    page.goto("about:blank")
+    page.set_content(download.value.path().read_text(encoding="utf-8"))
+    cursor, cover = page.locator(".shapelayer path").evaluate_all(
+        "paths => paths.map(p => [p.getBBox().x, p.getBBox().width, Number(p.style.fillOpacity)])"
+    )
+    start, width = page.locator(".nsewdrag").evaluate("plot => [plot.getBBox().x, plot.getBBox().width]")
+    place = start + width * 3 / 15
+    assert cursor == pytest.approx([place - 1, 2, 1], abs=0.5)
+    if predict:
+        assert cover == pytest.approx([place, start + width - place, 1], abs=0.5)
+
+
+@pytest.mark.parametrize("size", [(1280, 720), (390, 844)])
+def test_ratios_of_counts_in_the_billions_stay_in_their_column(visit, size):
+    counts = {"the": 23_135_851_162, "and": 12_997_637_966, "other": 978_481_319, "another": 192_535_750}
+    page = visit("wordpiece", {"corpus": "own", "wordpiece.step": 2}, Corpus.from_counts(counts), size=size)
+    assert page.locator(".rival-list").evaluate("list => list.scrollWidth <= list.clientWidth")
+    heights = page.locator(".rival .toks").evaluate_all("pairs => pairs.map(pair => pair.offsetHeight)")
+    assert max(heights) < 35  # one line
+    assert page.locator(".winner .figure b").inner_text() == "5.194×10−9"  # 1 / 192,535,750

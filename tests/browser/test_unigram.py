@@ -139,3 +139,13 @@ def test_a_projected_view_needs_no_scrolling(visit, name, size):
     page = visit(name, {"projector": True}, size=size)
     for view in each_view(page, name):
         assert page.locator(".stMain").evaluate("main => main.scrollHeight - main.clientHeight") <= 1, view
+
+
+def test_on_a_phone_no_axis_label_lies_on_either_training_curve(visit):
+    page = visit("unigram", {"unigram.view": "training"}, size=(390, 844))
+    page.wait_for_selector(".y2tick text")
+    sides = "all => all.map(each => each.getBoundingClientRect()).map(box => [box.left, box.right])"
+    plots = page.locator(".nsewdrag").evaluate_all(sides)
+    labels = page.locator(".ytick text, .y2tick text").evaluate_all(sides)
+    assert len(plots) == 2
+    assert all(right <= start or left >= end for left, right in labels for start, end in plots)

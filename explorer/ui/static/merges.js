@@ -3,6 +3,7 @@ const whole = new Intl.NumberFormat("en").format;
 const decimal = new Intl.NumberFormat("en", { maximumSignificantDigits: 4 }).format;
 const MERGES_LISTED = 7;
 const LINE_CHARACTERS = 29;
+const RIVAL_CHARACTERS = 34; // of a pair and its arithmetic, beyond which the arithmetic gives way
 
 function element(tag, className, ...children) {
   const node = document.createElement(tag);
@@ -12,6 +13,13 @@ function element(tag, className, ...children) {
 }
 const span = (...args) => element("span", ...args);
 const div = (...args) => element("div", ...args);
+
+// Large counts give ratios that would be mostly zeros.
+function score(value) {
+  if (!value || Math.abs(value) >= 1e-5) return element("b", "", decimal(value));
+  const [digits, power] = value.toExponential(3).split("e-");
+  return element("b", "", `${digits}×10`, element("sup", "", `−${power}`));
+}
 
 // As much of a long word as fits on one line, around the new token. -1 stands for the rest.
 function fit(ids, made, labels) {
@@ -115,14 +123,18 @@ function rivals(film, step, top, pairOf) {
   const bars = rows.map((row, rank) => {
     const bar = span(scores[row] < 0 ? "bar negative" : "bar");
     bar.style.width = `${(100 * Math.abs(scores[row])) / largest}%`;
-    const figure = span("figure", element("b", "", film.score ? decimal(scores[row]) : whole(scores[row])));
+    const figure = span("figure", film.score ? score(scores[row]) : element("b", "", whole(scores[row])));
     if (film.rule === "ratio") {
-      figure.prepend(`${whole(film.count[row])} / (${whole(film.leftCount[row])}×${whole(film.rightCount[row])}) = `);
+      const [count, left, right] = [film.count, film.leftCount, film.rightCount].map((counts) => whole(counts[row]));
+      figure.prepend(`${count} / (${left}×`, element("wbr", ""), `${right}) = `);
     }
     const tie = ties > 1 && rank < ties ? span("tie", "tie") : "";
     return div(rank === 0 && step > 0 ? "rival winner" : "rival", span("toks", ...pairOf(row)), span("track", bar), figure, tie);
   });
   const verdict = ties > 1 ? "A tie goes to the pair that occurs first." : "";
-  const body = div(step > 0 ? "answer" : "spoiler", div("rival-list", ...bars), element("p", "note", verdict));
+  const longest = (part) => Math.max(...bars.map((bar) => bar.querySelector(part).textContent.length));
+  const crowded = film.rule === "ratio" && longest(".toks") + longest(".figure") > RIVAL_CHARACTERS;
+  const list = div(crowded ? "rival-list crowded" : "rival-list", ...bars);
+  const body = div(step > 0 ? "answer" : "spoiler", list, element("p", "note", verdict));
   return div("merge-rivals", element("h2", "", film.rivalsTitle), body);
 }

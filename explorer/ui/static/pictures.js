@@ -20,13 +20,21 @@ function holdWidth(text, width) {
   text.setAttribute("lengthAdjust", "spacingAndGlyphs");
 }
 
+// The outline of a chart's cursor. player.css cuts it out of a box, which few editors could do.
+function clipped({ x, y, width, height }, inset) {
+  const inPixels = inset.replace(/([\d.e-]+)%/g, (_, share) => `${(share * width) / 100}px`);
+  const sides = inPixels.match(/calc\(.*?\)|[\d.e-]+px/g).map((side) => new DOMMatrix(`translateX(${side})`).e);
+  const [top, right = top, , left = right] = sides.map((side) => Math.max(side, 0));
+  return `M${x + left},${y}H${x + width - right}v${height}H${x + left}Z`;
+}
+
 function copySvg(svg) {
   const copy = svg.cloneNode(true);
   const copies = copy.querySelectorAll("*");
   svg.querySelectorAll("*").forEach((original, index) => {
     const style = getComputedStyle(original);
     COPIED.forEach((name) => copies[index].style?.setProperty(name, style.getPropertyValue(name)));
-    if (style.clipPath.startsWith("inset")) copies[index].remove(); // the player's cursor; few editors could clip it
+    if (style.clipPath.startsWith("inset")) copies[index].setAttribute("d", clipped(original.getBBox(), style.clipPath));
     if (original.matches("text") && !original.querySelector(".line")) holdWidth(copies[index], original.getComputedTextLength());
   });
   copy.removeAttribute("style");

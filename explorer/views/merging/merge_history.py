@@ -33,8 +33,8 @@ def length_curve(run: MergeRun, last: int) -> "Figure":
     return charts.figure(
         [{"type": "scatter", "mode": "lines", "hovertemplate": hover, **curve}],
         height=260,
-        xaxis=charts.axis("merges", range=[0, max(last, 1)]),
-        yaxis=charts.axis("tokens in the corpus", rangemode="tozero"),
+        xaxis=charts.axis("Merges", range=[0, max(last, 1)]),
+        yaxis=charts.axis("Tokens in the corpus", rangemode="tozero"),
         shapes=charts.following(0, last),
     )
 

@@ -120,7 +120,7 @@ def count_against_score(
         traces,
         height=height,
         xaxis=charts.axis("count(A,B)", **_logarithmic(counts)),
-        yaxis=charts.axis("gain in nats") if gain else charts.axis("ratio", **_logarithmic(scores)),
+        yaxis=charts.axis("Gain in nats") if gain else charts.axis("Ratio", **_logarithmic(scores)),
     )
 
 

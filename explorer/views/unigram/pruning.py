@@ -47,10 +47,11 @@ def curves(history: History) -> "Figure":
     return charts.figure(
         traces,
         height=260,
+        margin={"l": 80, "r": 80, "t": 40, "b": 70},  # on a phone, no axis fits between the two plots
         xaxis=charts.axis("Round", domain=[0, 0.46], **ticks),
         xaxis2=charts.axis("Round", domain=[0.56, 1], anchor="y2", **ticks),
         yaxis=charts.axis("Nats"),
-        yaxis2=charts.axis("", anchor="x2", rangemode="tozero"),
+        yaxis2=charts.axis("Pieces", anchor="x2", side="right", rangemode="tozero"),
         shapes=[shape for axis in ("x", "x2") for shape in charts.following(0.5, last + 0.5, axis)],
     )
 

@@ -103,6 +103,7 @@ def token_counts(drawn: Sequence[int], exact: Array, best: int, height: int) -> 
                 "name": "Exact",
                 "mode": "markers",
                 "marker": marker,
+                "cliponaxis": False,
             },
         ],
         height=height,
