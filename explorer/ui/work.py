@@ -61,6 +61,7 @@ class _Desk:
     def __init__(self) -> None:
         self.results = BoundedCache(LIMITS.session_bytes)
         self.job: _Job | None = None
+        self.stopping = False  # Cancel was pressed, and this run of the page is the one that follows
 
     def cancel(self) -> None:
         if self.job:
@@ -80,7 +81,9 @@ def _desk() -> _Desk:
 
 def start_page() -> None:
     state.visit().asked_at = time.monotonic()
-    _desk().results.start_page()
+    desk = _desk()
+    desk.results.start_page()
+    desk.stopping = st.session_state.pop("cancel_pressed", False)
 
 
 def remember(key: Hashable, make: Callable[[], Result], *, public: bool = False) -> Result:
@@ -113,6 +116,8 @@ def run(
         desk.cancel()
         desk.job = _submit(key, task, size, results)
     job = desk.job
+    if desk.stopping:  # a page may run many jobs, and have moved on from the one whose button was pressed
+        desk.cancel()
     patience = max(state.visit().asked_at + _QUIET_SECONDS - time.monotonic(), _GLANCE_SECONDS)
     if not job.cancelled.is_set() and not wait([job.future], patience).done:
         _show_progress(job, doing)
@@ -143,11 +148,15 @@ def _submit(key: Hashable, task: Callable[[Progress], Any], size: int | None, re
     return job
 
 
+def _press_cancel() -> None:
+    st.session_state["cancel_pressed"] = True
+
+
 def _show_progress(job: _Job, doing: str) -> None:
     place = st.empty()
     with place.container(horizontal=True, vertical_alignment="bottom"):
         bar = st.progress(0.0)
-        st.button("Cancel", key=f"cancel-{job.number}", on_click=job.cancelled.set)
+        st.button("Cancel", key=f"cancel-{job.number}", on_click=_press_cancel)
     shown = None
     while not job.future.done():
         if not warmup.compiled.is_set():

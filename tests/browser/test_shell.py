@@ -104,6 +104,7 @@ def test_long_training_shows_progress_and_can_be_cancelled(visit):
         {"name": "noise.txt", "mimeType": "text/plain", "buffer": data}
     )
     expect(page.get_by_text("Training Unigram…")).to_be_visible(timeout=30_000)
+    expect(page.locator(".stElementContainer:has(.player)")).to_have_css("opacity", "0.3")  # the old corpus's
     other = visit("bpe", {"corpus": "code", "vocab_size": 444})  # the large job holds nobody up
     expect(subtitle(other)).to_contain_text("444 tokens")
     expect(other.get_by_text("noise.txt")).to_have_count(0)
