@@ -145,3 +145,25 @@ def test_on_a_phone_languages_fit_and_a_wide_table_says_that_it_scrolls(visit):
     assert frame.evaluate(cue) == "0px"
     page = visit("compare", {"compare.view": "scores"}, size=(390, 700))
     assert page.locator(".st-key-picture-scorecard .scroll").evaluate(cue) != "0px"
+
+
+def test_text_side_by_side_wraps_to_fit_a_laptop(visit, prose):
+    text = prose.documents[0].data[:1_000].decode(errors="ignore")
+    for values in {}, {"projector": True}:
+        page = visit("compare", {"compare.text": text, "vocab_size": 2_000, **values})
+        spare = page.locator("table.aligned").evaluate_all(
+            "tables => tables.map(table => table.closest('.stHtml').clientWidth - table.offsetWidth)"
+        )
+        assert min(spare) >= 0
+
+
+def test_it_says_why_a_split_word_has_no_longer_token(visit):
+    page = visit("compare", {"sentence": "runnerq", "vocab_size": 700})
+    page.get_by_text("Why not a longer token?").click()
+    expect(page.locator("table.rarity")).to_contain_text("It never occurs")
+
+
+def test_languages_says_what_earns_a_star(visit):
+    page = visit("compare", {"corpus": "languages", "compare.view": "languages", "compare.measure": "words"})
+    expect(page.locator(".star").first).to_be_visible()
+    expect(page.get_by_text("★: the cheapest that gives the text back")).to_be_visible()

@@ -22,6 +22,7 @@ from explorer.samples import FOLDER, sample_corpus
 from explorer.views.compare import aligned, scorecard
 from explorer.views.compare.groups import Weighting
 from explorer.views.compare.report import Findings, report_csv, report_html
+from explorer.views.compare.sizes import size_chart
 
 HOSTILE = "=1+1<img src=x onerror=alert(1)>"
 
@@ -154,3 +155,10 @@ def test_a_small_loss_is_never_shown_as_none():
     written = {0: "0%", 1e-9: "<0.01%", 0.004: "0.40%", 0.5: "50.0%", 0.999999: "99.99%", 1: "100%"}
     written[1.5] = "150.0%"  # one tokenizer can cost more than twice what another does
     assert {share: percent(share) for share in written} == written
+
+
+def test_a_wide_range_of_sizes_gets_fewer_ticks(entries):
+    rungs = [size * 2**power for power in range(8) for size in (500, 750)] + [128_000]
+    curve = sizes.Curve({size: 10**9 // size for size in rungs}, exact=True)
+    figure = size_chart(entries[:1], {0: curve}, {}, 768, 8_000)
+    assert list(figure.layout.xaxis.tickvals) == [500 * 2**power for power in range(9)]

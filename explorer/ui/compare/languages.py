@@ -11,6 +11,7 @@ from explorer.engine.training import Progress, train_with
 from explorer.ui import controls, show, state, work
 from explorer.ui.compare.lineup import Lineup, Task, run_all
 from explorer.ui.compare.scores import say_basis, warn_if_unsplit
+from explorer.views.compare import cells
 from explorer.views.compare.groups import Weighting, group_table
 
 _TEMPERATURES = (1.0, HOTTEST, 1.0)
@@ -19,6 +20,7 @@ _TEMPERATURE_HELP = (
     "higher evens the shares out, and every tokenizer is trained again."
 )
 _CHANGES = "Small figures are the change in tokens from temperature 1. A ? marks one that could be chance."
+_INTERVALS = "Small figures are 95% intervals."
 _REPEATS = "Repeating a small file also makes its one-off words look common, so sometimes every group pays."
 _NOT_PARALLEL = (
     "These files do not seem to be translations, so compare along a row: a character says more in one "
@@ -53,9 +55,8 @@ def view(lineup: Lineup) -> None:
         group_table, split, lineup.bootstrap, lineup.entries, scores, weighting, measure, reference(lineup)
     )
     show.picture(work.remember((lineup.key, "groups", choices), draw), "groups")
-    show.note(
-        _CHANGES if weighting.scores else "Small figures are 95% intervals." * (split.source != "training")
-    )
+    small = _CHANGES if weighting.scores else _INTERVALS * (split.source != "training")
+    show.note(f"{small} {cells.STAR * (measure != 'relative')}".strip())
     with show.settings("group-notes"):
         remarks = [_REPEATS] * bool(weighting.scores) + [_NOT_PARALLEL] * (
             len(split.groups) > 1 and not split.parallel

@@ -1,11 +1,13 @@
 """Why this token? Explained in place, since no other page has the tokenizers that were trained here."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import streamlit as st
 
 from explorer.engine.inspection.stages import follow
 from explorer.engine.metrics.ranking import Entry
+from explorer.engine.training import train_with
 from explorer.ui import assets, controls, show, state
 from explorer.ui.compare.lineup import Lineup
 from explorer.ui.inspect import why
@@ -43,4 +45,11 @@ def explain(lineup: Lineup, texts_of: Callable[[Entry], Sequence[str]]) -> Asked
             index = controls.select(_NAMES[2], "Token", chips, longest)
         model = Model(entry.reference, entry.label, entry.key, entry.tokenizer)
         why.draw(model, stages, index, allow_special=False)
+        is_split = len(stages.tokens_of(stages.word_of[index])) > 1
+        if entry.settings and is_split and (section := show.folded("Why not a longer token?", "why-longer")):
+            # Only the tokenizers are kept, and the answer needs the record of training.
+            train = partial(train_with, lineup.split.training, entry.settings)
+            with section:
+                run = lineup.task(("run", entry.settings), "Training again", train).run()
+                why.show_rarity(model._replace(run=run), stages, index)
     return Asked(row, column, index)

@@ -47,10 +47,10 @@ def draw(model: Model, stages: Stages, index: int, allow_special: bool) -> None:
             _trace(tokenizer, stages, index)
         if model.run:
             with st.container(key="why-rarity"):
-                _rarity(model, stages, index)
+                show_rarity(model, stages, index)
 
 
-def _rarity(model: Model, stages: Stages, index: int) -> None:
+def show_rarity(model: Model, stages: Stages, index: int) -> None:
     run, word, queue = model.run, stages.word_of[index], None
     assert run is not None
     if model.tokenizer.vocabulary.kind(stages.ids[index]) != "piece":

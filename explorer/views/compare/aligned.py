@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from html import escape
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from explorer.engine.metrics import cost
 from explorer.engine.metrics.placing import Placed, disputed, place, uncut
@@ -94,18 +94,36 @@ def _lines(
     entries: Sequence[Entry], rows: list[list[Placed]], columns: list[int], text: str, width: int
 ) -> Iterator[tuple[int, int]]:
     """Stretches of the text that fit a line, cut only where no row has a token across."""
-    inside = uncut(rows)
-    cuts = [*(column for column in columns if column not in inside), len(text)]
-    room = [[0.0] * len(cuts) for _ in rows]
-    for entry, row, needed in zip(entries, rows, room, strict=True):
-        for token in row:
-            label = tokens.shorten(tokens.label(entry.tokenizer.vocabulary, token.id))
-            wide = sum(character >= "\u2e80" for character in label)
-            needed[bisect_left(cuts, token.start + 1) - 1] += len(label) + 0.7 * wide + _CHIP_MARGIN
+    inside, room = uncut(rows), _column_widths(entries, rows, columns, text)
+    cuts = [number for number, column in enumerate(columns) if column not in inside]
     first, used = 0, 0.0
-    for cut, needs in zip(cuts[:-1], zip(*room, strict=True), strict=False):
-        if used and used + max(needs) > width:
-            yield first, cut
-            first, used = cut, 0.0
-        used += max(needs)
+    for cut, following in pairwise([*cuts, len(columns)]):
+        needed = sum(room[cut:following])
+        if used and used + needed > width:
+            yield first, columns[cut]
+            first, used = columns[cut], 0.0
+        used += needed
     yield first, len(text)
+
+
+def _column_widths(
+    entries: Sequence[Entry], rows: list[list[Placed]], columns: list[int], text: str
+) -> list[float]:
+    """As a browser lays a table out: each cell, narrowest span first, widens the columns that it covers."""
+    needs = []
+    for entry, row in zip(entries, rows, strict=True):
+        for start, group in groupby(row, key=lambda token: token.start):
+            placed = list(group)
+            labels = (tokens.shorten(tokens.label(entry.tokenizer.vocabulary, token.id)) for token in placed)
+            first = bisect_left(columns, start)
+            span = max(bisect_left(columns, max(token.end for token in placed)) - first, 1)
+            needs.append((span, first, sum(_width(label) + _CHIP_MARGIN for label in labels)))
+    room = [_width(_source(text, start, end, columns)) for start, end in pairwise([*columns, len(text)])]
+    for span, first, needed in sorted(needs):
+        covered = room[first : first + span]
+        room[first : first + span] = [each * max(needed / sum(covered), 1) for each in covered]
+    return room
+
+
+def _width(label: str) -> float:
+    return len(label) + 0.7 * sum(character >= "\u2e80" for character in label)

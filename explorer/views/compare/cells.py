@@ -25,6 +25,7 @@ _COLOURS = [
     "#7b68c8",
 ]
 _SYMBOLS = ["circle", "square", "diamond", "triangle-up", "cross", "x", "star", "triangle-down"]
+STAR = "★: the cheapest that gives the text back exactly, if any does."
 MISSING = "<td class='number muted'>n/a</td>"
 
 

@@ -12,6 +12,7 @@ from explorer.views.escaping import for_plotly
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
+_MOST_TICKS = 12
 EXACTNESS = (
     "Each line is one training run. BPE and WordPiece pass through every smaller vocabulary, so their "
     "points are exactly what separate runs give. Unigram's (≈, dashed) are cut from the rounds of one larger "
@@ -46,8 +47,10 @@ def size_chart(
             }
         )
     ticks: list[int] = []
-    for size in sorted({size for trace in traces for size in trace["x"]}):
-        ticks += [size] if not ticks or size >= 1.3 * ticks[-1] else []
+    sizes = sorted({size for trace in traces for size in trace["x"]})
+    for size in sizes:
+        apart = max(1.3, (sizes[-1] / sizes[0]) ** (1 / _MOST_TICKS))
+        ticks += [size] if not ticks or size >= apart * ticks[-1] else []
     guide = {"type": "line", "x0": chosen, "x1": chosen, "yref": "paper", "y0": 0, "y1": 1}
     return charts.figure(
         traces,
@@ -89,8 +92,7 @@ def size_table(entries: Sequence[Entry], curves: Mapping[int, Curve], width: int
     ]
     return cells.table("Tokens at each vocabulary size", headings, rows) + markup.note(
         f"Attention cost is the token count squared, relative to {entries[holder].label} at {anchor:,}. "
-        "★: the cheapest that gives the text back exactly, if any does. "
-        "n/a: the corpus does not allow that size."
+        f"{cells.STAR} n/a: the corpus does not allow that size."
     )
 
 
