@@ -149,3 +149,10 @@ def test_on_a_phone_no_axis_label_lies_on_either_training_curve(visit):
     labels = page.locator(".ytick text, .y2tick text").evaluate_all(sides)
     assert len(plots) == 2
     assert all(right <= start or left >= end for left, right in labels for start, end in plots)
+
+
+@pytest.mark.parametrize("view", ["lattice", "estep"])
+def test_pointing_at_the_lattice_leaves_the_controls_above_it_uncovered(visit, view):
+    page = visit("unigram", {"unigram.view": view})
+    page.locator(".stGraphVizChart").hover()
+    assert page.locator(f".st-key-picture-{view} .stElementToolbar").bounding_box()["width"] < 80

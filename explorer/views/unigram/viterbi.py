@@ -43,7 +43,7 @@ class _Story:
             f"<p>Each line is a piece, with its {scale.name}. Along a path they "
             f"{'add up' if scale.logs else 'multiply'}. Viterbi keeps only the best score for each position, "
             f"so it never has to list the paths.</p><p class='note'>{known} scores "
-            f"{scale.write(self.table[start][0])}. Press → for the next position.</p>",
+            f"{scale.write(self.table[start][0])}. Step forward for the next position.</p>",
         )
 
     def fill(self, position: int) -> str:
