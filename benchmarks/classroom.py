@@ -16,6 +16,7 @@ import psutil
 from benchmarks.measuring import nearest_to, print_table
 from benchmarks.pages import answer_time, open_page
 from explorer.engine import Corpus, train
+from explorer.engine.settings import ALGORITHMS
 from explorer.ui.snapshots import Snapshot, to_query
 from explorer.views import splits
 from tests.support import browser as support
@@ -163,7 +164,9 @@ def _use_chromium(address: str, text: str, signals: Signals) -> None:
 
 
 def _is_wrong(page: str, text: str) -> bool:
-    runs = (train(Corpus.from_text(text), algorithm) for algorithm in ("bpe", "wordpiece", "unigram"))
+    corpus = Corpus.from_text(text)
+    size = max(train(corpus, algorithm).tokenizer.vocab_size for algorithm in ALGORITHMS)
+    runs = (train(corpus, algorithm, size) for algorithm in ALGORITHMS)
     return not all("".join(splits.by_tokenizer(run.tokenizer, SENTENCE)) in page for run in runs)
 
 

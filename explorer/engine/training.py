@@ -17,7 +17,6 @@ Progress = Callable[[float], None]  # told the share done; it may raise to cance
 
 _ROUND_SIZES = (100, 200, 300, 500, 1_000, 2_000, 4_000, 8_000, 16_000, 32_000, 64_000)
 _FEW_WORDS = 30
-_LONG_TEXT = 30_000  # bytes
 
 
 class SizeRange(NamedTuple):
@@ -43,7 +42,7 @@ def train(corpus: Corpus, algorithm: str, vocab_size: int | None = None, **optio
 
 def train_with(corpus: Corpus, settings: Settings, progress: Progress | None = None) -> Run:
     spelled = _spell(corpus, settings)
-    sizes = _size_range(corpus, spelled)
+    sizes = _size_range(spelled)
     vocab_size = sizes.default if settings.vocab_size is None else int(settings.vocab_size)
     if vocab_size < sizes.minimum:
         other_way = ", or turn byte fallback off" if spelled.settings.byte_fallback else ""
@@ -59,7 +58,7 @@ def train_with(corpus: Corpus, settings: Settings, progress: Progress | None = N
 
 def size_range(corpus: Corpus, settings: Settings) -> SizeRange:
     """The vocabulary sizes that make sense for this corpus."""
-    return _size_range(corpus, _spell(corpus, settings))
+    return _size_range(_spell(corpus, settings))
 
 
 def _spell(corpus: Corpus, settings: Settings) -> SpelledCorpus:
@@ -68,7 +67,7 @@ def _spell(corpus: Corpus, settings: Settings) -> SpelledCorpus:
     return SpelledCorpus(corpus, settings.resolve(table=corpus.is_table))
 
 
-def _size_range(corpus: Corpus, spelled: SpelledCorpus) -> SizeRange:
+def _size_range(spelled: SpelledCorpus) -> SizeRange:
     minimum, words = len(spelled.vocabulary), len(spelled.words)
     boundaries = len(spelled.units) - 2 * words - 1  # each merge removes at least one
     unigram = spelled.settings.algorithm == "unigram"
@@ -77,8 +76,6 @@ def _size_range(corpus: Corpus, spelled: SpelledCorpus) -> SizeRange:
     if words <= _FEW_WORDS:  # a worked example: merge to the end, or keep a couple of pieces a word
         default = minimum + (2 * words if unigram else min(boundaries, 200))
     else:
-        if corpus.size > _LONG_TEXT and not corpus.is_table:
-            words = int(14 * corpus.size**0.5)  # Heaps' law; each preset would count differently
         floor = max(minimum, 330)  # with or without 256 byte tokens, so that algorithms get the same size
         wanted = max(min(floor + words // 4, 8_000), floor + min(words // 4, 2_000))
         default = next((size for size in _ROUND_SIZES if size >= wanted), wanted)

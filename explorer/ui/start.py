@@ -5,7 +5,7 @@ from functools import cache
 
 import streamlit as st
 
-from explorer.engine import train
+from explorer.engine import Settings, Tokenizer, train
 from explorer.engine.metrics.words import AT_WHITESPACE, whole_words
 from explorer.samples import DEFAULT_SAMPLE, SAMPLES, sample_corpus
 from explorer.ui import controls, layout, models, options, player, show, state, work
@@ -14,6 +14,7 @@ from explorer.views import splits
 from explorer.views.film import Film
 from explorer.views.merging.merges import merges_film
 
+_REAL_VOCABULARY = 500  # below this, each algorithm has a size that suits a worked example
 _CARDS = {
     "bpe": "**BPE** joins the most frequent pair, again and again, and encodes by replaying those merges.",
     "wordpiece": "**WordPiece** joins the pair that belongs together most, and encodes by longest match.",
@@ -52,8 +53,10 @@ def one_sentence_every_way() -> None:
         ("WordPiece", "by likelihood gain", replace(wordpiece, rule="likelihood")),
         ("Unigram", "prunes a large vocabulary", options.chosen("unigram")),
     ]
+    tokenizers = _at_one_size([settings for _, _, settings in trained])
     subwords = [
-        (name, how, splits.by_tokenizer(models.tokenizer_only(s), sentence)) for name, how, s in trained
+        (name, how, splits.by_tokenizer(tokenizer, sentence))
+        for (name, how, _), tokenizer in zip(trained, tokenizers, strict=True)
     ]
     known = work.remember(("words", corpus.fingerprint), lambda: set(whole_words(corpus).words))
     baselines = [
@@ -64,6 +67,15 @@ def one_sentence_every_way() -> None:
     show.note(
         f"All learned from: {state.corpus_label()}. ▁ is a space, ## continues a word, and </w> ends one."
     )
+
+
+def _at_one_size(all_settings: list[Settings]) -> list[Tokenizer]:
+    """Each preset counts words in its own way, so automatic sizes can differ, which is no fair comparison."""
+    tokenizers = list(map(models.tokenizer_only, all_settings))
+    size = max(tokenizer.vocab_size for tokenizer in tokenizers)
+    if state.corpus_name() != state.OWN or size < _REAL_VOCABULARY or all_settings[0].vocab_size:
+        return tokenizers
+    return [models.tokenizer_only(replace(settings, vocab_size=size)) for settings in all_settings]
 
 
 def _growing_vocabulary() -> None:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import itertools
 import random
 from xml.etree import ElementTree
 
@@ -200,3 +201,34 @@ def test_every_picture_saves_as_svg_and_png(visit):
         assert text in ElementTree.fromstring(saved["svg"]).itertext()
         assert saved["png"].startswith(b"\x89PNG")
         assert len(saved["png"]) > 5_000
+
+
+def test_the_curves_cursor_follows_the_player_and_predict_covers_what_is_to_come(visit):
+    page = visit("bpe", {"corpus": "low", "bpe.step": 3, "predict": True})
+    cursor, cover = page.locator(".st-key-following .shapelayer path").all()
+    drawn = page.locator(".st-key-following .scatterlayer").element_handle()
+    jump(page, 12)
+    settle(page, 500)
+    assert "80%" in cursor.evaluate("path => getComputedStyle(path).clipPath")
+    expect(cover).to_have_css("clip-path", "inset(0px 0px 0px 80%) fill-box")
+    assert drawn.evaluate("layer => layer.isConnected")
+
+
+def test_bert_on_chinese_offers_words_that_can_merge(visit):
+    corpus = Corpus.from_text("图书馆里有很多书 图书馆很大")
+    page = visit("wordpiece", {"corpus": "own"}, corpus)
+    page.get_by_role("button", name="Split at spaces instead").click()
+    steps = train(corpus, "wordpiece", preset="textbook").steps
+    expect(page.locator(".scrub")).to_have_attribute("max", str(steps))
+
+
+def test_the_start_page_compares_at_one_size(visit):
+    """The spaces double the words of the sentencepiece preset, but not BERT's."""
+    words = ["".join(letters) for letters in itertools.product("etaoinshr", repeat=3)][:500]
+    corpus, sentence = Corpus.from_text(" ".join(words) + "\n" + "\n".join(words)), " ".join(words[::40])
+    sizes = [train(corpus, algorithm).tokenizer.vocab_size for algorithm in ("bpe", "wordpiece")]
+    assert sizes[0] > sizes[1]
+    page = visit("start", {"sentence": sentence})
+    upload(page, ("words.txt", corpus.documents[0].data))
+    expected = train(corpus, "wordpiece", sizes[0]).tokenizer.tokenize(sentence)
+    expect(page.locator(".splits > div", has_text="by ratio").locator(".tok")).to_have_text(expected)

@@ -139,3 +139,10 @@ def test_a_projected_view_needs_no_scrolling(visit, name, size):
     page = visit(name, {"projector": True}, size=size)
     for view in each_view(page, name):
         assert page.locator(".stMain").evaluate("main => main.scrollHeight - main.clientHeight") <= 1, view
+
+
+def test_on_a_phone_a_wide_lattice_keeps_the_position_in_sight(visit):
+    page = visit("unigram", {"unigram.step": 1}, size=(390, 800))
+    for _ in range(9):
+        page.keyboard.press("ArrowRight")
+    expect(page.locator(".lat-stop.p10")).to_be_in_viewport()

@@ -9,7 +9,7 @@ from explorer.engine import ExplorerError, load
 from explorer.lessons.worked import TOPICS, bpe, lattices, real, unigram, wordpiece
 from tests.support.browser import settle
 
-STAGE, PATHS, TOKENS = ".player .stage", ".st-key-path-choice", "[data-stage=tokens]"
+STAGE, PATHS, TOKENS = ".player .stage", ".path-list", "[data-stage=tokens]"
 EXPORTS, DECODED = ".st-key-exports", "[data-stage=decoded]"
 # The example, a key to press first, where to look, and what it shows. Spaces are ignored, and … is any text.
 EXPECTED = [
@@ -29,7 +29,7 @@ EXPECTED = [
     (lattices.viterbi, "End", STAGE, "Best path … lower … −2.81"),
     (lattices.every_path, None, PATHS, "lower −2.813 … −4.423 … −8.805 … −13.856 … −18.238"),
     (lattices.newest, None, PATHS, "new est 0.06 … newest 0.02 … 0.0036 … 0.00075 … 4×10⁻⁸"),
-    (lattices.spared, None, PATHS, "new est 0.06 91.5% new e st 0.0036"),
+    (lattices.spared, None, PATHS, "new est 0.06 91.5% 2 new e st 0.0036"),
     (lattices.tie, None, PATHS, "p ug 0.00771 … pu g 0.00771"),
     (unigram.pruning, "End", STAGE, "Round 4 … 10 pieces … 7 characters"),
     (unigram.pieces, None, ".sheet", "<unk> 0 unknown <s> 1 special </s> 2 special … ▁the … log p −3."),

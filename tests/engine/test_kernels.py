@@ -60,3 +60,18 @@ def test_a_cache_folder_that_cannot_be_written_is_no_obstacle(tmp_path):
     script = "from explorer.engine.kernels import cache_folder; print(cache_folder().is_dir())"
     env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "file" / "cache"), "TMPDIR": str(tmp_path)}
     assert subprocess.check_output([sys.executable, "-c", script], env=env, text=True).strip() == "True"
+
+
+def test_one_long_word_is_never_interpreted(monkeypatch):
+    """It makes few spans and few pairs, but a great deal of work."""
+    interpreted = []
+    for kernel in KERNELS:
+        monkeypatch.setattr(kernel, "compile", lambda compiled=kernel.compiled: compiled)
+        monkeypatch.setattr(kernel, "compiled", None)
+        monkeypatch.setattr(kernel, "_interpreted_seconds", 0.0)
+        original = kernel.interpreted
+        monkeypatch.setattr(
+            kernel, "interpreted", lambda *args, f=original: interpreted.append(f.__name__) or f(*args)
+        )
+    train(Corpus.from_text("acgt" * 20_000), "bpe", 300).table(0)
+    assert set(interpreted) <= {"_refill", "_number_levels", "_gather"}

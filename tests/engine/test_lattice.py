@@ -3,6 +3,7 @@ import subprocess
 import sys
 from collections import Counter
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -103,3 +104,12 @@ def test_an_empty_text_has_one_empty_path():
 def test_a_bad_table_is_refused(table):
     with pytest.raises(ExplorerError):
         UnigramTokenizer.from_probabilities(table)
+
+
+@pytest.mark.parametrize("alpha", [0, 0.01, 1, 3])
+def test_probabilities_far_below_the_range_of_a_float_still_add_up(alpha):
+    table = {"a": 1e-300, "b": 0.5, "ab": 1e-70, "ba": 1e-290, "aba": 1e-200, "bb": 1e-50}
+    lattice = UnigramTokenizer.from_probabilities(table).lattice("ababbaabab")
+    scores = [alpha * path.log_prob for path in lattice.nbest(1_000)]
+    assert len(scores) == lattice.path_count()
+    assert lattice.log_total(alpha) == pytest.approx(np.logaddexp.reduce(scores))

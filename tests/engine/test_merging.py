@@ -4,9 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from explorer.engine import Corpus, Settings, WordPieceTokenizer, train
-from explorer.engine.settings import ALGORITHMS, RULES
-from explorer.engine.training import size_range
+from explorer.engine import Corpus, WordPieceTokenizer, train
+from explorer.engine.settings import RULES
 from tests.support import oracles
 
 WORDS = st.text("aab", min_size=1, max_size=9) | st.text("abcde", min_size=1, max_size=6)
@@ -99,11 +98,3 @@ def test_the_ratio_needs_far_more_tokens_on_real_text(prose):
     text = prose.documents[0].text
     tokens = {rule: len(train(prose, "wordpiece", 500, rule=rule).tokenizer.encode(text)) for rule in RULES}
     assert tokens["ratio"] > 1.6 * max(tokens["frequency"], tokens["likelihood"])
-
-
-@pytest.mark.parametrize("copies", [2, 9, 54])
-def test_every_algorithm_gets_the_same_automatic_size_on_a_long_text(prose, copies):
-    text = prose.documents[0].text
-    corpus = Corpus.from_text("".join(text.replace("e", f"e{'xyzqkjvw'[n % 8]}") for n in range(copies)))
-    sizes = {size_range(corpus, Settings(algorithm)).default for algorithm in ALGORITHMS}
-    assert len(sizes) == 1

@@ -82,3 +82,17 @@ def test_shards_add_up_to_the_whole_corpus():
     run = train(Corpus.from_text(" ".join(words)), "unigram", 200, preset="textbook")
     for round in run.rounds:
         assert (round.expected_counts * run.seeds.lengths[round.seeds]).sum() == pytest.approx(48_000)
+
+
+def test_seeds_are_the_repeated_substrings_that_also_occur_outside_any_longer_one(prose):
+    run = train(prose, "unigram", 1_000, preset="textbook", seed_size=1_000_000, max_piece_length=6)
+    counts = Counter()
+    for word, times in zip(run.corpus.words, run.corpus.counts.tolist(), strict=True):
+        for start in range(len(word)):
+            for end in range(start + 1, min(start + 6, len(word)) + 1):
+                counts[word[start:end]] += times
+    inside = {part for text in counts for part in (text[1:], text[:-1]) if counts[part] == counts[text]}
+    expected = {
+        text for text, count in counts.items() if len(text) == 1 or (count > 1 and text not in inside)
+    }
+    assert set(run.spell(run.rounds[0].seeds)) == expected

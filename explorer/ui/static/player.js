@@ -87,6 +87,7 @@ class Player {
     this.scrub.max = this.jump.max = data.last;
     const moved = before?.seek !== data.seek;
     if (moved) this.stop();
+    if (moved) clearTimeout(this.resting); // a report from before the move could undo the next one
     this.step = Math.min(moved ? data.step : this.step, data.last);
     if (moved || before.predict !== data.predict) this.concealed = data.predict;
     if (before?.film !== data.film) {
