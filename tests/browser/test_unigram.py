@@ -146,3 +146,13 @@ def test_on_a_phone_a_wide_lattice_keeps_the_position_in_sight(visit):
     for _ in range(9):
         page.keyboard.press("ArrowRight")
     expect(page.locator(".lat-stop.p10")).to_be_in_viewport()
+
+
+def test_on_a_phone_no_axis_label_lies_on_either_training_curve(visit):
+    page = visit("unigram", {"unigram.view": "training"}, size=(390, 844))
+    page.wait_for_selector(".y2tick text")
+    sides = "all => all.map(each => each.getBoundingClientRect()).map(box => [box.left, box.right])"
+    plots = page.locator(".nsewdrag").evaluate_all(sides)
+    labels = page.locator(".ytick text, .y2tick text").evaluate_all(sides)
+    assert len(plots) == 2
+    assert all(right <= start or left >= end for left, right in labels for start, end in plots)
