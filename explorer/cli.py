@@ -140,6 +140,10 @@ def _encode(options: argparse.Namespace) -> None:
 def _read_text(options: argparse.Namespace) -> str:
     reading: dict[str, Any] = {"encoding": options.encoding, "column": options.column, "kind": "text"}
     if options.file != "-":
+        if not Path(options.file).exists():
+            raise ExplorerError(
+                f"There is no file {options.file!r}. Name one, or pipe the text to this command."
+            )
         return Corpus.from_files(options.file, **reading).documents[0].text
     data = sys.stdin.buffer.read(LIMITS.corpus_bytes + 1)
     return read_document("Standard input", data, **reading).text if data.strip() else data.decode()

@@ -16,13 +16,21 @@ def component(name: str) -> Any:
     return st.components.v2.component(f"explorer_{name}", js=_bundle(f"{name}.js"), isolate_styles=False)
 
 
-@cache
 def styles(*modes: str) -> str:
     """The styles of every page, then those of static/modes/.
 
     A mode has a file of its own because a `:has()` rule near the root would restyle the page on every change.
     """
-    files = [*sorted(_STATIC.glob("*.css")), *(_STATIC / "modes" / f"{mode}.css" for mode in modes)]
+    return _style("*.css", *(f"modes/{name}.css" for name in modes))
+
+
+def mode(name: str) -> str:
+    return _style(f"modes/{name}.css")
+
+
+@cache
+def _style(*patterns: str) -> str:
+    files = (path for pattern in patterns for path in sorted(_STATIC.glob(pattern)))
     return f"<style>{''.join(path.read_text(encoding='utf-8') for path in files)}</style>"
 
 

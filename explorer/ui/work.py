@@ -18,7 +18,7 @@ import streamlit as st
 from explorer.engine.kernels import taking_a_core
 from explorer.engine.limits import LIMITS
 from explorer.engine.training import Progress
-from explorer.ui import housekeeping, state, warmup
+from explorer.ui import assets, housekeeping, state, warmup
 from explorer.ui.cache import MISSING, BoundedCache
 from explorer.ui.lane import Lane
 
@@ -157,6 +157,7 @@ def _show_progress(job: _Job, doing: str) -> None:
     with place.container(horizontal=True, vertical_alignment="bottom"):
         bar = st.progress(0.0)
         st.button("Cancel", key=f"cancel-{job.number}", on_click=_press_cancel)
+        st.html(f"<span>{assets.mode('waiting')}</span>", width="content")  # so that it leaves with the bar
     shown = None
     while not job.future.done():
         if not warmup.compiled.is_set():

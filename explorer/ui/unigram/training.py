@@ -67,7 +67,10 @@ def _about_the_loss(history: History) -> str:
     if state.projecting():
         return parts[0]
     if history.exact_losses(0) is not None:
-        parts.append("The exact figure sums over every path of every word, with no pseudo-counts.")
+        parts.append(
+            "The exact figure sums over every path of every word, with no pseudo-counts, so it is near 0 for "
+            "a piece that the words hardly use."
+        )
     parts.append(
         f"Each token added costs {cost:g} nats; a token cost of 0 prunes by likelihood alone."
         if cost
