@@ -17,13 +17,16 @@ XLMR = "hub:FacebookAI/xlm-roberta-base"
 # Notes when the browser asks for a rerun, and when the page last changed.
 _STOPWATCH = """
 const send = WebSocket.prototype.send;
-WebSocket.prototype.send = function (data) { window.asked ??= performance.now(); send.call(this, data); };
+const note = () => requestAnimationFrame(() => { window.changed = performance.now(); });
+WebSocket.prototype.send = function (data) {
+  window.asked ??= performance.now();
+  this.addEventListener("message", note); // an answer may change nothing
+  send.call(this, data);
+};
 new MutationObserver((changes) => {
   // A table's canvas holds a copy for screen readers, which is updated late and is not painted.
   const painted = ({ parentElement: node }) => node?.closest(".stMain") && !node.closest("canvas");
-  if (changes.some((change) => change.type === "attributes" || painted(change.target))) {
-    requestAnimationFrame(() => { window.changed = performance.now(); });
-  }
+  if (changes.some((change) => change.type === "attributes" || painted(change.target))) note();
 }).observe(document, {
   subtree: true, childList: true, characterData: true, attributeFilter: ["data-test-script-state"],
 });
