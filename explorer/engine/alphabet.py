@@ -21,6 +21,7 @@ from explorer.engine.text.units import (
     characters,
     code_points,
     gaps,
+    in_use,
     utf8,
 )
 
@@ -37,7 +38,7 @@ class SpelledCorpus:
         if settings.notation is Notation.BYTES:  # there are up to four times as many, so they are kept narrow
             self.units = self.units.astype(np.int16)
         self.gaps = gaps(self.units)
-        self._seen = np.arange(256) if settings.notation is Notation.BYTES else _distinct(self.units)
+        self._seen = np.arange(256) if settings.notation is Notation.BYTES else in_use(self.units)
         self.alphabet = self._choose_alphabet()
         self.vocabulary = settings.vocabulary(
             list(map(settings.notation.spell, self.alphabet[:, None].tolist()))
@@ -125,9 +126,3 @@ class SpelledCorpus:
         if notation is Notation.SPACE:  # SentencePiece's files cannot hold these two as text
             alphabet = alphabet[~np.isin(alphabet, [0, ord(SPACE_MARK)])]
         return alphabet
-
-
-def _distinct(units: Array) -> Array:
-    seen = np.zeros(units.max() + 2, bool)
-    seen[units] = True  # GAP, being -1, writes the spare last entry
-    return np.flatnonzero(seen[:-1])

@@ -18,10 +18,7 @@ def new_table(entries: int) -> Array:
 
 
 def pair_keys(left: Array, right: Array) -> Array:
-    keys = left.astype(np.int64)
-    keys <<= 32
-    keys |= right
-    return keys
+    return (left.astype(np.int64) << 32) | right
 
 
 @helper
@@ -51,27 +48,19 @@ def look_up(table: Array, key: np.int64) -> int:
 
 
 @kernel
-def _number_keys(keys: Array, table: Array, labels: Array, firsts: Array) -> int:
+def _number_keys(keys: Array, table: Array, firsts: Array) -> int:
     distinct = 0
     for index in range(len(keys)):
         entry = table[find_slot(table, keys[index])]
         if entry.key == ABSENT:
-            if distinct == len(firsts):
-                return ABSENT
             entry.key = keys[index]
             entry.value = distinct
             firsts[distinct] = index
             distinct += 1
-        labels[index] = entry.value
     return distinct
 
 
-def number_keys(keys: Array) -> tuple[Array, Array, Array]:
-    """Number the distinct keys as they appear: each key's label, each label's first index, and the table."""
-    labels, room = np.empty(len(keys), np.int32), max(len(keys) // 16, 4_000)
-    while True:  # a small table is quicker, and one that proves too small fills up early
-        room = min(room, len(keys))
-        table, firsts = new_table(room), np.empty(room, np.int32)
-        if (distinct := _number_keys(keys, table, labels, firsts)) != ABSENT:
-            return labels, firsts[:distinct], table
-        room *= 4
+def number_keys(keys: Array) -> tuple[Array, Array]:
+    """Number the distinct keys as they appear: each number's first index, and the table of numbers."""
+    table, firsts = new_table(len(keys)), np.empty(len(keys), np.int32)
+    return firsts[: _number_keys(keys, table, firsts)], table

@@ -79,9 +79,8 @@ class Kernel(Generic[Arguments, Result]):
         if self.compiled is not None:
             return self.compiled(*args, **kwargs)
         work: Any = args[0]
-        most = INTERPRET_UP_TO_ITEMS // (
-            10 if "numba" in sys.modules else 1
-        )  # loading it is most of the wait
+        # Loading Numba is most of the wait, so once that is done, less work is worth compiling for.
+        most = INTERPRET_UP_TO_ITEMS // (10 if "numba" in sys.modules else 1)
         if len(work) > most or self._interpreted_seconds > INTERPRET_UP_TO_SECONDS:
             return self.compile()(*args, **kwargs)
         started = time.thread_time()

@@ -75,7 +75,12 @@ def _at_one_size(all_settings: list[Settings]) -> list[Tokenizer]:
     size = max(tokenizer.vocab_size for tokenizer in tokenizers)
     if state.corpus_name() != state.OWN or size < _REAL_VOCABULARY or all_settings[0].vocab_size:
         return tokenizers
-    return [models.tokenizer_only(replace(settings, vocab_size=size)) for settings in all_settings]
+    return [
+        tokenizer
+        if tokenizer.vocab_size == size
+        else models.tokenizer_only(replace(settings, vocab_size=size))
+        for tokenizer, settings in zip(tokenizers, all_settings, strict=True)
+    ]
 
 
 def _growing_vocabulary() -> None:

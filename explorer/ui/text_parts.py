@@ -12,16 +12,16 @@ def part_to_show(name: str, tokenizer: Tokenizer, text: str) -> list[str]:
     if not runs:
         show.notice("Type a word or two to see them encoded.")
         raise state.Halt
-    warn_if_unexplained(tokenizer, text)
+    if not tokenizer.explains(text):
+        say_library_differs()
     if len(runs) == 1:
         return runs[0]
     labels = tokens.numbered(tokens.visible(" ".join(map(str.strip, run))) for run in runs)
     return runs[controls.select(name, "Part of the text", labels)]
 
 
-def warn_if_unexplained(tokenizer: Tokenizer, text: str) -> None:
-    if not tokenizer.explains(text):
-        show.notice(
-            "This tokenizer's own library gives other tokens for this text, because of a special token or "
-            "a tie. The Inspect page shows the library's."
-        )
+def say_library_differs() -> None:
+    show.notice(
+        "This tokenizer's own library gives other tokens for this text, because of a special token or "
+        "a tie. The Inspect page shows the library's."
+    )

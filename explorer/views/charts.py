@@ -16,6 +16,7 @@ BLUE, ORANGE, GREEN, PINK, RED, SKY, GREY = (
     "#8a8f98",
 )
 ALGORITHM_COLOURS = {"bpe": BLUE, "wordpiece": ORANGE, "unigram": GREEN}
+MARGINS = {"l": 80, "r": 10, "t": 40, "b": 70}  # one that has to grow costs a second drawing
 
 
 def figure(traces: list[dict[str, Any]], *, height: int = 320, **layout: Any) -> "Figure":
@@ -26,7 +27,7 @@ def figure(traces: list[dict[str, Any]], *, height: int = 320, **layout: Any) ->
 
     defaults = {
         "height": height,
-        "margin": {"l": 80, "r": 10, "t": 40, "b": 70},  # one that has to grow costs a second drawing
+        "margin": MARGINS,
         "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
         "dragmode": False,  # so that a finger on a chart still scrolls the page
         "datarevision": 1,  # Streamlit hands each chart to Plotly twice; this says that the data is the same

@@ -68,7 +68,7 @@ class BPETokenizer(Tokenizer):
 
     @cached_property
     def _model(self) -> _Model:
-        _, rows, pairs = number_keys(pair_keys(self.merges[:, 0], self.merges[:, 1]))
+        rows, pairs = number_keys(pair_keys(self.merges[:, 0], self.merges[:, 1]))
         rules = np.empty(len(rows), _RULE)
         rules["rank"], rules["result"] = self.ranks[rows], self.merges[rows, 2]
         return _Model(self.vocabulary.trie, pairs, rules)

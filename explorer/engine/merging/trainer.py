@@ -79,8 +79,10 @@ def _merge_steps(
         step += 1
         lengths[step] = index.totals[0].tokens
         if contest.queue.rule != FREQUENCY:
-            for token in index.pairs[winner].left, index.pairs[winner].right:
-                raise_pairs_of(index, contest, token)
+            pair = index.pairs[winner]
+            raise_pairs_of(index, contest, pair.left)
+            if pair.right != pair.left:
+                raise_pairs_of(index, contest, pair.right)
     return step, False
 
 

@@ -16,7 +16,7 @@ from explorer.engine.kernels import Array
 from explorer.engine.ragged import Ragged, gather
 from explorer.engine.text.distinct import distinct_rows
 from explorer.engine.text.presets import Splitter
-from explorer.engine.text.units import characters, code_points
+from explorer.engine.text.units import characters, code_points, in_use
 
 _CHARACTER_TEST = r"\[(?:\\.|[^\]\\])+\]|\\p\{\w+\}|\\[sS]|[ ']"
 _CONTRACTION = 2  # patterns also name the letters of 's and 'll, so that many after an apostrophe stay
@@ -57,9 +57,7 @@ def _lengths(items: Sequence[Sized]) -> Array:
 
 def _stand_ins(points: Array, splitter: Splitter) -> Array:
     """For each code point in use, the lowest one that the splitter treats the same."""
-    seen = np.zeros(points.max(initial=0) + 1, bool)
-    seen[points] = True
-    alphabet = np.flatnonzero(seen)
+    alphabet = in_use(points)
     text, tests = characters(alphabet), _tests(*splitter.patterns)
     passes = np.zeros((len(alphabet), len(tests)), bool)
     for column, test in enumerate(tests):
@@ -67,7 +65,7 @@ def _stand_ins(points: Array, splitter: Splitter) -> Array:
             passes[run.start() : run.end(), column] = True
     results = np.packbits(passes, axis=1)
     _, firsts, kinds = np.unique(results.view(f"V{results.shape[1]}").ravel(), True, True)
-    stand_ins = np.zeros(len(seen), np.int32)
+    stand_ins = np.zeros(alphabet.max(initial=0) + 1, np.int32)
     stand_ins[alphabet] = alphabet[firsts[kinds]]
     return stand_ins
 

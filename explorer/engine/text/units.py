@@ -44,6 +44,13 @@ def gaps(units: Array) -> Array:
     return np.flatnonzero(units == GAP)
 
 
+def in_use(units: Array) -> Array:
+    """The distinct units, in order, without the gap."""
+    seen = np.zeros(units.max(initial=0) + 2, bool)
+    seen[units] = True  # GAP, being -1, writes the spare last entry
+    return np.flatnonzero(seen[:-1])
+
+
 def utf8_widths(points: Array) -> Array:
     return np.uint8(1) + (points >= 0x80) + (points >= 0x800) + (points >= 0x10000)
 
@@ -57,9 +64,8 @@ def _between_gaps(texts: Sequence[str]) -> Array:
 def _as_bytes(points: Array) -> Array:
     data = np.frombuffer(utf8(characters(np.maximum(points, 0))), np.uint8)
     units = data.astype(np.int32)
-    units[np.flatnonzero(data == 0)[points[np.flatnonzero(points <= 0)] == GAP]] = (
-        GAP  # a gap was written as a NUL
-    )
+    was_gap = points[np.flatnonzero(points <= 0)] == GAP  # a gap was written as a NUL
+    units[np.flatnonzero(data == 0)[was_gap]] = GAP
     return units
 
 

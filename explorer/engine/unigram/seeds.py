@@ -83,7 +83,8 @@ def _only_inside(level: _Level, longer: _Level, size: int) -> Array:
     label_at[level.positions] = np.repeat(
         np.arange(len(flags), dtype=np.int32), np.diff(level.ends, prepend=0)
     )
-    for label in label_at[longer.firsts()], label_at[longer.firsts() + 1]:
+    starts = longer.firsts()
+    for label in label_at[starts], label_at[starts + 1]:
         flags[label[(label != ABSENT) & (level.counts[label] == longer.counts)]] = True
     return flags
 

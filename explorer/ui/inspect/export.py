@@ -6,7 +6,6 @@ from typing import NamedTuple
 import streamlit as st
 
 from explorer.engine import Corpus, ExplorerError, Settings, Tokenizer, formats
-from explorer.engine.formats.commands import sentencepiece_input
 from explorer.engine.formats.reference import trainer_options, unmatched_settings
 from explorer.engine.training import Progress
 from explorer.samples import FOLDER, SAMPLES
@@ -128,7 +127,7 @@ def _with_sentencepiece(settings: Settings, corpus: Corpus, temperature: float) 
         + (f", though nothing for {', '.join(unmatched)}:" if unmatched else ":")
     )
     st.code(formats.sentencepiece_command(settings, corpus), "bash", wrap_lines=True)
-    show.download("corpus.txt", lambda: sentencepiece_input(corpus), "corpus.txt")
+    show.download("corpus.txt", lambda: formats.sentencepiece_input(corpus), "corpus.txt")
     show.note(
         f"The program skips any line that is over {options['max_sentence_length']:,} bytes or holds ▅, which "
         "it reserves, and a higher limit can crash it. So this corpus.txt has all your text, with long lines "

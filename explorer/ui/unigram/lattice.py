@@ -11,7 +11,7 @@ from explorer.engine.text.tables import parse_probabilities
 from explorer.engine.unigram.lattice import Lattice, Segmentation
 from explorer.ui import controls, layout, player, show, state, work
 from explorer.ui.models import Model
-from explorer.ui.text_parts import warn_if_unexplained
+from explorer.ui.text_parts import say_library_differs
 from explorer.ui.unigram import source
 from explorer.ui.unigram.source import Part
 from explorer.views import tokens
@@ -83,7 +83,8 @@ def view() -> None:
             show.html(
                 f"<b>Tokens ({len(ids):,})</b> {tokens.chips(edited.vocabulary, ids[:_MOST_TOKENS])}{more}"
             )
-    warn_if_unexplained(model.tokenizer, text)
+    if not work.remember(("explains", model.key, text), lambda: model.tokenizer.explains(text)):
+        say_library_differs()
 
 
 def _scene(lattice: Lattice, window: range, scale: Scale) -> _Scene:

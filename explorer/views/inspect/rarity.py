@@ -12,6 +12,7 @@ from explorer.engine.text.units import CONTINUES, END_OF_WORD, GAP, Notation
 from explorer.engine.unigram.seeds import TINY_CORPUS
 from explorer.engine.wording import counted
 from explorer.views import markup, tokens
+from explorer.views.inspect.why import pairs_around
 
 _LONGEST_WORD = 8  # tokens; nobody expects a longer word to be one
 _MOST_CHARACTERS = 3
@@ -35,8 +36,7 @@ class Queue(NamedTuple):
 def missing_tokens_html(run: Run, queue: Queue | None, word: Sequence[int], place: int) -> str:
     """The token at `place` joined to each neighbour, and the whole word. Unigram has no `queue`."""
     vocabulary, rows = run.tokenizer.vocabulary, []
-    joins = [word[start : start + 2] for start in (place - 1, place) if 0 <= start < len(word) - 1]
-    for ids in joins + [word] * (2 < len(word) <= _LONGEST_WORD):
+    for ids in pairs_around(word, place) + [word] * (2 < len(word) <= _LONGEST_WORD):
         if any(vocabulary.kind(id) != "piece" for id in ids):
             continue
         units = vocabulary.notation.lay_out_pieces([vocabulary.pieces[id] for id in ids])

@@ -45,12 +45,17 @@ def trees_around(trees: Sequence[MergeTree], place: int) -> range:
     return range(min(drawn), max(drawn) + 1)
 
 
+def pairs_around(ids: Sequence[int], place: int) -> list[Sequence[int]]:
+    """The token at `place` with each of its neighbours."""
+    return [ids[left : left + 2] for left in (place - 1, place) if 0 <= left < len(ids) - 1]
+
+
 def unmerged_html(tokenizer: BPETokenizer, ids: Sequence[int], place: int) -> str:
     """Why the token grew no further."""
     vocabulary = tokenizer.vocabulary
     if vocabulary.kind(ids[place]) != "piece":  # bytes and unknown tokens never merge
         return ""
-    pairs = [ids[left : left + 2] for left in (place - 1, place) if 0 <= left < len(ids) - 1]
+    pairs = pairs_around(ids, place)
     if not pairs:
         return "<p class='note'>It is the whole word, and no merge reaches across the edge of a word.</p>"
     joins = " or ".join(" + ".join(tokens.chip(vocabulary, id) for id in pair) for pair in pairs)

@@ -47,7 +47,7 @@ def curves(history: History) -> "Figure":
     return charts.figure(
         traces,
         height=260,
-        margin={"l": 80, "r": 80, "t": 40, "b": 70},  # on a phone, no axis fits between the two plots
+        margin=charts.MARGINS | {"r": 80},  # on a phone, no axis fits between the two plots
         xaxis=charts.axis("Round", domain=[0, 0.46], **ticks),
         xaxis2=charts.axis("Round", domain=[0.56, 1], anchor="y2", **ticks),
         yaxis=charts.axis("Nats"),
