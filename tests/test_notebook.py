@@ -22,7 +22,7 @@ from explorer.engine import (
 )
 from explorer.engine.text.document import Document, Stream
 from explorer.notebook import show
-from explorer.views.merging.merges import merges_film
+from explorer.views.merging.merges import merges_animation
 
 ROOT = Path(__file__).parents[1]
 EXAMPLE = ROOT / "examples/pictures.ipynb"
@@ -38,17 +38,17 @@ def parsed(picture):
     return html.fromstring(picture.html)
 
 
-def film_of(picture):
-    packed = base64.b64decode(parsed(picture).xpath("//@data-film")[0])
+def animation_of(picture):
+    packed = base64.b64decode(parsed(picture).xpath("//@data-animation")[0])
     return json.loads(packed if packed.startswith(b"{") else zlib.decompress(packed))
 
 
-def test_a_run_is_saved_with_the_apps_own_film(tmp_path):
+def test_a_run_is_saved_with_the_apps_own_animation(tmp_path):
     run = train(WORDS, "bpe")
     show(run, step=3).save(tmp_path / "run.html")
     page = html.parse(tmp_path / "run.html")
     assert page.findtext(".//title") == "BPE training"
-    assert base64.b64decode(page.xpath("//@data-film")[0]) == merges_film(run).data
+    assert base64.b64decode(page.xpath("//@data-animation")[0]) == merges_animation(run).data
     assert json.loads(page.xpath("//@data-player")[0])["value"] == 3
 
 
@@ -57,7 +57,7 @@ def test_a_saved_run_holds_no_path_and_no_running_text(tmp_path, algorithm):
     path = tmp_path / "private-name.txt"
     path.write_text("the cat sat on the mat, and then the rat sat on that hat\n" * 9, encoding="utf-8")
     picture = show(train(Corpus.from_files(path), algorithm))
-    everything = picture.html + json.dumps(film_of(picture))
+    everything = picture.html + json.dumps(animation_of(picture))
     assert not re.search(
         f"private-name|{tmp_path.name}|{re.escape(str(ROOT))}|cat.{{1,6}}sat.{{1,6}}on", everything
     )
@@ -80,7 +80,9 @@ def test_a_tokenizer_is_shown_on_the_text_as_it_was_typed():
 @pytest.mark.parametrize("name", ["bpe", "wordpiece", "unigram"])
 def test_the_steps_end_on_the_tokenizers_tokens(name):
     tokenizer = sample(name)
-    last = html.fromstring(f"<div>{film_of(show(tokenizer, 'unhappiest', view='steps'))['frames'][-1]}</div>")
+    last = html.fromstring(
+        f"<div>{animation_of(show(tokenizer, 'unhappiest', view='steps'))['frames'][-1]}</div>"
+    )
     row = last.xpath("//*[contains(@class, 'toks')]")[0]
     assert [chip.text for chip in row.find_class("tok")] == tokenizer.tokenize("unhappiest")
 

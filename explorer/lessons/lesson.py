@@ -26,7 +26,7 @@ from explorer.views.tokens import label
 END = 1_000  # as a player's step: its last frame
 
 
-class Scene:
+class PageState:
     """What the engine makes of a step's values. A step's text takes its numbers from here, and only here."""
 
     def __init__(self, values: Mapping[str, Any], real: Mapping[str, Tokenizer] = {}) -> None:
@@ -80,7 +80,7 @@ class Scene:
 class Step(NamedTuple):
     page: str
     values: dict[str, Any]  # any value that is not here has its default
-    write: Callable[[Scene], str]
+    write: Callable[[PageState], str]
     title: str = ""  # a worked example's name, or the question that a step answers
     beside: tuple[str, ...] = ()  # published tokenizers that only the text speaks of
     tells_step: int | None = None  # the last step of the player that the text gives away, if not the usual
@@ -98,7 +98,7 @@ class Step(NamedTuple):
 
     def text(self, real: Mapping[str, Tokenizer] = {}) -> str:
         """In markup. `real` holds the tokenizers in `downloads`."""
-        return self.write(Scene(self.values, real))
+        return self.write(PageState(self.values, real))
 
 
 @dataclass
@@ -117,10 +117,10 @@ class Lesson:
         title: str = "",
         beside: tuple[str, ...] = (),
         tells_step: int | None = None,
-    ) -> Callable[[Callable[[Scene], str]], Step]:
+    ) -> Callable[[Callable[[PageState], str]], Step]:
         """Adds the decorated function's text as the next step."""
 
-        def add(write: Callable[[Scene], str]) -> Step:
+        def add(write: Callable[[PageState], str]) -> Step:
             self.steps.append(Step(page, values, write, title, beside, tells_step))
             return self.steps[-1]
 

@@ -18,9 +18,9 @@ from explorer.ui.saved_page import Player
 from explorer.views import tokens
 from explorer.views.inspect.reading import reading, reading_html, tally_html, window_around
 from explorer.views.inspect.stages import PAGE, changes_html, page_of, stages_html
-from explorer.views.merging.longest_match import match_film
+from explorer.views.merging.longest_match import match_animation
 from explorer.views.merging.merge_tree import merge_tree_dot
-from explorer.views.merging.replay import parts, replay_film
+from explorer.views.merging.replay import parts, replay_animation
 from explorer.views.unigram.lattice import (
     WINDOW,
     drawn_edges,
@@ -30,7 +30,7 @@ from explorer.views.unigram.lattice import (
     windows,
 )
 from explorer.views.unigram.probabilities import LOGS
-from explorer.views.unigram.viterbi import viterbi_film
+from explorer.views.unigram.viterbi import viterbi_animation
 
 Part = TypeVar("Part")
 
@@ -67,10 +67,10 @@ def steps(tokenizer: Tokenizer, text: str, part: int | None) -> Picture:
     words, which = _choose(parts(_words(tokenizer, text)), part)
     if isinstance(tokenizer, BPETokenizer):
         learned = int(tokenizer.ranks.max(initial=-1)) + 1
-        player = Player(replay_film(tokenizer, _short(words), learned, "text"), "BPE encoding")
+        player = Player(replay_animation(tokenizer, _short(words), learned, "text"), "BPE encoding")
     else:
         assert isinstance(tokenizer, WordPieceTokenizer)
-        player = Player(match_film(tokenizer, _short(words)), "Longest-match encoding")
+        player = Player(match_animation(tokenizer, _short(words)), "Longest-match encoding")
     return Picture(player.label, "", player, [which, _about(tokenizer), _disagreement(tokenizer, text)])
 
 
@@ -95,14 +95,14 @@ def lattice(whole: Lattice, part: int | None) -> Picture:
     longest = max(range(len(choices)), key=lambda index: len(choices[index][0].symbols))
     (chosen, window), which = _choose(choices, longest + 1 if part is None else part)
 
-    drawn, film = drawn_edges(chosen, window), viterbi_film(chosen, window, LOGS)
+    drawn, animation = drawn_edges(chosen, window), viterbi_animation(chosen, window, LOGS)
     title = f"Every way to split {tokens.visible(''.join(chosen.symbols[window.start : window.stop]))}"
     left_out = len(edges_within(chosen, window)) - len(drawn)
     thinned = f"The picture leaves out {counted(left_out, 'unlikely piece')}. The numbers do not."
     return Picture(
         title,
         _graph(viterbi_dot(chosen, window, drawn, LOGS), "lattice", title),
-        Player(film, "Viterbi", step=film.last_step),
+        Player(animation, "Viterbi", step=animation.last_step),
         [which, viterbi_key(LOGS), thinned * bool(left_out), _about(whole.tokenizer)],
     )
 

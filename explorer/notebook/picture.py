@@ -42,7 +42,7 @@ class Picture:
             return self
         if not self.player:
             raise ExplorerError('This picture has no steps. Leave step out, or ask for view="steps".')
-        require_number("The step", step, 0, self.player.film.last_step)
+        require_number("The step", step, 0, self.player.animation.last_step)
         return replace(self, player=self.player._replace(step=int(step)))
 
     def titled(self, title: str | None) -> "Picture":

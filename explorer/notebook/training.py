@@ -13,7 +13,7 @@ from explorer.ui import saved_page
 from explorer.ui.saved_page import Player
 from explorer.views import adapting
 from explorer.views.examples import example_word
-from explorer.views.merging.merges import MOST_STEPS, merges_film, sentence_states
+from explorer.views.merging.merges import MOST_STEPS, merges_animation, sentence_states
 from explorer.views.unigram import rounds
 
 _LONGEST_FOLLOWED = 300  # characters
@@ -23,14 +23,14 @@ _COMMON_WORDS = 200
 def merges(run: MergeRun, text: str | None) -> Picture:
     sentence = sentence_states(run, _followed(text)) if text else None
     cut = f"The player holds the first {MOST_STEPS:,} of {run.steps:,} merges." * (run.steps > MOST_STEPS)
-    return _picture(run, Player(merges_film(run), _title(run), "Merge", extra=sentence), cut)
+    return _picture(run, Player(merges_animation(run), _title(run), "Merge", extra=sentence), cut)
 
 
 def pruning(run: UnigramRun, text: str | None) -> Picture:
     history, corpus = History(run), run.corpus
     text = text or example_word(" ".join(commonest(corpus.words, corpus.counts, _COMMON_WORDS)))
-    film = rounds.rounds_film(history, rounds.scenes(history), _followed(text))
-    return _picture(run, Player(film, _title(run), "Round"))
+    animation = rounds.rounds_animation(history, rounds.frame_parts(history), _followed(text))
+    return _picture(run, Player(animation, _title(run), "Round"))
 
 
 def adaptation(run: Adaptation, text: str | None) -> Picture:
@@ -44,7 +44,7 @@ def adaptation(run: Adaptation, text: str | None) -> Picture:
     elif isinstance(run, Extension):
         title = f"Continued {name} training"
         if run.merging and run.merging.run.steps:
-            player = Player(adapting.continued_film(run), title, "Merge")
+            player = Player(adapting.continued_animation(run), title, "Merge")
         else:
             content += adapting.first_pieces(run)
     return Picture(title, content and saved_page.picture(content, "adapted"), player, captions)

@@ -10,7 +10,7 @@ from explorer.ui import controls, player, show, state, work
 from explorer.ui.models import Model
 from explorer.views import tokens
 from explorer.views.merging.merge_history import all_labels
-from explorer.views.merging.merges import MOST_STEPS, merges_film, sentence_states
+from explorer.views.merging.merges import MOST_STEPS, merges_animation, sentence_states
 
 
 def history_of(model: Model) -> MergeRun | None:
@@ -35,7 +35,7 @@ def play(model: Model, run: MergeRun, bytes_as: str = "text", *, autoplay: bool 
     sentence = controls.current_sentence()
     step = player.play(
         f"{algorithm}.step",
-        work.remember(("merges", model.key, bytes_as), lambda: merges_film(run, bytes_as)),
+        work.remember(("merges", model.key, bytes_as), lambda: merges_animation(run, bytes_as)),
         label=f"{ALGORITHMS[algorithm]} training",
         unit="Merge",
         autoplay=autoplay,

@@ -7,12 +7,12 @@ from typing import Any
 import streamlit as st
 
 from explorer.ui import assets, live, state, withheld
-from explorer.views.film import Film
+from explorer.views.animation import Animation
 
 
 def play(
     name: str,
-    film: Film,
+    animation: Animation,
     *,
     label: str,
     unit: str = "Step",
@@ -22,17 +22,19 @@ def play(
 ) -> int:
     """Show the player and return its step, which is the value `name`. Setting that value moves the player.
 
-    `extra` is small data for the drawing that changes more often than the film.
+    `extra` is small data for the drawing that changes more often than the animation.
     """
-    step = state.number(name, 0, film.last_step, start)
-    # The film travels alone, in a message that never changes, which the browser keeps between reruns.
-    assets.component("film_loader")(key=f"hidden-film-{name}", data=film.id.encode() + film.data)
+    step = state.number(name, 0, animation.last_step, start)
+    # The animation travels alone, in a message that never changes, which the browser keeps between reruns.
+    assets.component("animation_loader")(
+        key=f"hidden-animation-{name}", data=animation.id.encode() + animation.data
+    )
     live.mount(
         "player",
         name,
         step,
-        film=film.id,
-        last=film.last_step,
+        animation=animation.id,
+        last=animation.last_step,
         label=label,
         unit=unit,
         picture=name.removesuffix(".step").replace(".", "-"),

@@ -13,11 +13,11 @@ from typing import Any, NamedTuple
 from explorer.ui.static_files import script, styles
 from explorer.ui.streamlit_hooks import HOOKS
 from explorer.views import markup
-from explorer.views.film import Film
+from explorer.views.animation import Animation
 
 
 class Player(NamedTuple):
-    film: Film
+    animation: Animation
     label: str
     unit: str = "Step"
     step: int = 0
@@ -25,10 +25,10 @@ class Player(NamedTuple):
 
     def markup(self) -> str:
         """The place where static/saved_page.js starts the player."""
-        data = {"film": self.film.id, "last": self.film.last_step, "value": self.step}
+        data = {"animation": self.animation.id, "last": self.animation.last_step, "value": self.step}
         data |= {"label": self.label, "unit": self.unit, "extra": self.extra}
-        packed = base64.b64encode(self.film.data).decode()
-        return f'<div data-player="{escape(json.dumps(data))}" data-film="{packed}"></div>'
+        packed = base64.b64encode(self.animation.data).decode()
+        return f'<div data-player="{escape(json.dumps(data))}" data-animation="{packed}"></div>'
 
 
 def page(title: str = "", content: str = "", captions: Iterable[str] = ()) -> str:

@@ -1,1 +1,1 @@
-"""Engine data as HTML, figures, DOT and player films. Pure functions, with no Streamlit."""
+"""Engine data as HTML, figures, DOT and player animations. Pure functions, with no Streamlit."""

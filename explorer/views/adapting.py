@@ -10,8 +10,8 @@ from explorer.engine.adapting import Adaptation, Extension, Shrinking, TokenCoun
 from explorer.engine.vocabulary import Vocabulary
 from explorer.engine.wording import counted, percent
 from explorer.views import charts, markup, splits, tokens
-from explorer.views.film import Film
-from explorer.views.merging.merges import MOST_STEPS, merges_film
+from explorer.views.animation import Animation
+from explorer.views.merging.merges import MOST_STEPS, merges_animation
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -25,11 +25,11 @@ def sizes_to_plot(low: int, high: int) -> list[int]:
     return np.unique(low + np.round((high - low) * np.linspace(0, 1, _POINTS) ** 2).astype(int)).tolist()
 
 
-def continued_film(run: Extension) -> Film:
+def continued_animation(run: Extension) -> Animation:
     assert run.merging is not None
     start = run.base.vocab_size + run.characters
     characters = f" and {counted(run.characters, 'new character')}" if run.characters else ""
-    return merges_film(
+    return merges_animation(
         run.merging.run,
         opening=f"Words start as old tokens{characters}.",
         sizes=np.maximum.accumulate(np.append(start, run.merging.made + 1)),

@@ -62,8 +62,8 @@ def shared_query(student):
 
 
 def drawing(student):
-    """Markup, graphs, charts and films."""
-    films = [e.bidi_component.bytes for e in student.elements if "film" in e.bidi_component.id]
+    """Markup, graphs, charts and animations."""
+    animations = [e.bidi_component.bytes for e in student.elements if "animation" in e.bidi_component.id]
     figures = [(e.graphviz_chart.spec, e.plotly_chart.spec) for e in student.elements]
     lines = [
         json.loads(e.bidi_component.json)["text"]
@@ -73,7 +73,7 @@ def drawing(student):
     return (
         [*re.findall(r"[^>]+>", student.html()), *lines],
         [figure for figure in figures if any(figure)],
-        films,
+        animations,
     )
 
 

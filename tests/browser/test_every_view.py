@@ -48,7 +48,7 @@ def test_at_a_projector_a_view_is_a_slide(visit, name, view):
     assert not slide_faults(page)
 
 
-def test_a_film_below_the_fold_waits_to_be_seen(visit):
+def test_an_animation_below_the_fold_waits_to_be_seen(visit):
     page = visit(size=(1280, 600), reduced_motion="no-preference")
     expect(page.locator(".player")).to_have_attribute("data-step", "0")
     page.locator(".stage").scroll_into_view_if_needed()

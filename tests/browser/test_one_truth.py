@@ -204,7 +204,7 @@ def test_the_byte_demonstration_leaves_nothing_behind(visit):
 
 
 def test_going_back_to_a_corpus_while_answers_are_late_does_not_end_the_page(visit):
-    """The browser says that it holds a film, and late answers then age that film out of its cache."""
+    """The browser says that it holds an animation, and late answers then age it out of its cache."""
     page, held = visit("bpe"), None
 
     def relay(socket):

@@ -12,7 +12,7 @@ from explorer.engine import Corpus, ExplorerError, Settings, UnigramTokenizer, W
 from explorer.engine.metrics import cost, groups, morphemes, sizes, vocabulary_overlap
 from explorer.engine.metrics.baselines import character_tokenizer, word_tokenizer
 from explorer.engine.metrics.groups import reweighted
-from explorer.engine.metrics.holdout import Group, Split, hold_out
+from explorer.engine.metrics.holdout import DataSplit, Group, hold_out
 from explorer.engine.metrics.intervals import Bootstrap
 from explorer.engine.metrics.passages import Parallel
 from explorer.engine.metrics.ranking import Entry, rank
@@ -41,7 +41,7 @@ def split_of(*passage_lists, parallel=False):
     made = tuple(
         Group(f"group {n}", [[passage] for passage in passages]) for n, passages in enumerate(passage_lists)
     )
-    return Split(Corpus.from_text("unused"), made, "file", Parallel("lines", 0, []) if parallel else None)
+    return DataSplit(Corpus.from_text("unused"), made, "file", Parallel("lines", 0, []) if parallel else None)
 
 
 def scored(tokenizer, split):

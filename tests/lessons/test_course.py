@@ -30,7 +30,7 @@ from explorer.lessons.course import (
     wordpiece,
 )
 from explorer.lessons.exercises import KINDS
-from explorer.lessons.lesson import Scene
+from explorer.lessons.lesson import PageState
 from explorer.lessons.markup import spelled
 from explorer.lessons.quiz import QUESTIONS
 from explorer.lessons.worked import TOPICS
@@ -68,7 +68,7 @@ def paths(word):
 
 
 def round_trip(step):
-    tokenizer = Scene(step.values).tokenizer(step.values["inspect.model"].partition(":")[2])
+    tokenizer = PageState(step.values).tokenizer(step.values["inspect.model"].partition(":")[2])
     return tokenizer.decode(tokenizer.encode(step.values["inspect.text"]))
 
 
@@ -80,10 +80,10 @@ def test_a_step_is_short_offline_and_has_no_typed_number(name, number, step):
 @every_step
 def test_the_text_trains_as_the_page_does(name, number, step, monkeypatch):
     monkeypatch.setattr(state, "visit", lambda: state.Visit(Choices(dict(step.values))))
-    scene = Scene(step.values)
+    page = PageState(step.values)
     for algorithm in "bpe", "wordpiece", "unigram":
-        ours, theirs = scene.settings(algorithm), options.chosen(algorithm)
-        assert ours.resolve(table=scene.corpus.is_table) == theirs.resolve(table=scene.corpus.is_table)
+        ours, theirs = page.settings(algorithm), options.chosen(algorithm)
+        assert ours.resolve(table=page.corpus.is_table) == theirs.resolve(table=page.corpus.is_table)
 
 
 @every_step
@@ -128,7 +128,7 @@ def test_bpe_on_the_four_words():
 def test_bpe_on_prose():
     says(bpe.real_text, "makes `▁the`")
     says(byte_level.aliases, "`Ġthe` is “the”")
-    first = Scene(bpe.not_grammar.values).tokenizer("bpe").tokenize("unhappiest")[0]
+    first = PageState(bpe.not_grammar.values).tokenizer("bpe").tokenize("unhappiest")[0]
     assert first.startswith("▁un") and first != "▁un"
 
 
@@ -145,15 +145,15 @@ def test_wordpiece_scores():
 
 
 def test_the_ratio_does_badly_on_prose():
-    scene = Scene(wordpiece.rare_strings.values)
-    ratio, *others = (scene.tokenizer("wordpiece", rule) for rule in ("ratio", "likelihood", "frequency"))
-    text = scene.corpus.documents[0].text
+    page = PageState(wordpiece.rare_strings.values)
+    ratio, *others = (page.tokenizer("wordpiece", rule) for rule in ("ratio", "likelihood", "frequency"))
+    text = page.corpus.documents[0].text
     assert len(ratio.encode("the")) > 1
     assert all(len(ratio.encode(text)) > 1.5 * len(other.encode(text)) for other in others)
 
 
 def test_longest_match():
-    trained = Scene(tour.wordpiece_splits.values).tokenizer("wordpiece")
+    trained = PageState(tour.wordpiece_splits.values).tokenizer("wordpiece")
     says(tour.wordpiece_splits, spelled(longest_match("lowest", trained.vocabulary.pieces)))
     assert tour.wordpiece_splits.values["wordpiece.match.step"] == len(trained.trace("lowest"))
     pieces = wordpiece.dead_end.values["wordpiece.pieces"].split()
@@ -173,11 +173,11 @@ def test_the_textbook_lattices():
 
 
 def test_viterbi_looks_at_far_fewer_pieces_than_paths():
-    scene = Scene(viterbi.many_paths.values)
-    vocabulary = dict.fromkeys(scene.pruning().tokenizer.vocabulary.pieces, 1)
-    count = len(oracles.all_paths("▁" + scene["unigram.text"], vocabulary))
+    page = PageState(viterbi.many_paths.values)
+    vocabulary = dict.fromkeys(page.pruning().tokenizer.vocabulary.pieces, 1)
+    count = len(oracles.all_paths("▁" + page["unigram.text"], vocabulary))
     says(viterbi.many_paths, f"has {count:,} paths")
-    assert count > 3 * len(scene.lattice().edges)
+    assert count > 3 * len(page.lattice().edges)
 
 
 def test_em_on_the_five_words():
@@ -192,7 +192,7 @@ def test_em_on_the_five_words():
     says(unigram.expectation, f"gets {start['hugs'] / totals['hugs']:.1%} of its word's {HUG['hugs']}")
     before = sum(count * math.log(totals[word]) for word, count in HUG.items())
     says(unigram.maximisation, f"up from {signed(before, 1)}")
-    first, *later = Scene(unigram.loss.values).pruning().rounds
+    first, *later = PageState(unigram.loss.values).pruning().rounds
     assert len(later) == 3
     assert first.log_likelihoods[1] > before
     least = first.loss.argmin()
@@ -201,7 +201,7 @@ def test_em_on_the_five_words():
 
 
 def test_pruning_on_prose():
-    run = Scene(unigram.rounds.values).pruning()
+    run = PageState(unigram.rounds.values).pruning()
     says(unigram.rounds, f"prunes {1 - run.rounds[0].kept.mean():.0%}")
     says(unigram.result, f"{len(run.tokenizer.vocabulary.matchable_ids):,} pieces are left")
 
@@ -236,7 +236,7 @@ def test_what_survives_a_round_trip():
     assert round_trip(sentencepiece.kept_spaces) == typed != round_trip(sentencepiece.lost_spaces)
     assert round_trip(sentencepiece.lost_spaces).replace(" ", "") == typed.replace(" ", "")
     says(sentencepiece.normalisation, "comes back as “five m2”")
-    tokenizer = Scene(sentencepiece.digits.values).tokenizer("bpe")
+    tokenizer = PageState(sentencepiece.digits.values).tokenizer("bpe")
     assert len(tokenizer.encode("300")) != len(tokenizer.encode("301"))
 
 
@@ -244,7 +244,7 @@ def test_size_against_separate_runs():
     split = hold_out(sample_corpus("prose"))
     costs = []
     for vocab_size in 500, 1_000, 2_000:
-        settings = Scene(size.shorter.values | {"vocab_size": vocab_size}).settings("bpe")
+        settings = PageState(size.shorter.values | {"vocab_size": vocab_size}).settings("bpe")
         tokenizer = train_with(split.training, settings).tokenizer
         costs.append(sum(len(tokenizer.encode(passage)) for passage in split.groups[0].passages))
     says(size.shorter, f"from {costs[0]:,} tokens to {costs[1]:,}", f"{1 - (costs[1] / costs[0]) ** 2:.0%}")
@@ -254,10 +254,10 @@ def test_size_against_separate_runs():
 
 
 def test_languages_pay_unequally():
-    scene = Scene(size.shared.values)
-    split = hold_out(scene.corpus)
+    page = PageState(size.shared.values)
+    split = hold_out(page.corpus)
     english_only = load(FOLDER / "models" / "bpe.json")
-    multilingual = train_with(split.training, scene.settings("bpe")).tokenizer
+    multilingual = train_with(split.training, page.settings("bpe")).tokenizer
     english, gaps = [], []
     for step, tokenizer in (size.english_only, english_only), (size.shared, multilingual):
         costs = {g.name: sum(len(tokenizer.encode(p)) for p in g.passages) for g in split.groups}
@@ -268,7 +268,7 @@ def test_languages_pay_unequally():
     assert gaps[1] < gaps[0] / 2 and english[1] > english[0]
     before, after = map(float, re.findall(r"([\d.]+)%", size.balancing.text()))
     assert before < after
-    rare = Scene(size.coverage.values).tokenizer("bpe").tokenize(size.coverage.values["inspect.text"])
+    rare = PageState(size.coverage.values).tokenizer("bpe").tokenize(size.coverage.values["inspect.text"])
     assert any(piece.startswith("<0x") for piece in rare)
 
 

@@ -7,11 +7,11 @@ from explorer.engine import Corpus, WordPieceTokenizer, train
 from explorer.engine.ragged import Ragged
 from explorer.samples import sample_corpus
 from explorer.views.merging import pairs
-from explorer.views.merging.longest_match import against_replay, attempts_html, match_film
+from explorer.views.merging.longest_match import against_replay, attempts_html, match_animation
 from explorer.views.merging.merge_history import all_labels
 from explorer.views.merging.merge_tree import merge_tree_dot
-from explorer.views.merging.merges import WORDS_SHOWN, merges_film, sentence_states, word_rows
-from explorer.views.merging.replay import replay_film
+from explorer.views.merging.merges import WORDS_SHOWN, merges_animation, sentence_states, word_rows
+from explorer.views.merging.replay import replay_animation
 
 
 def words_by_step(run):
@@ -53,14 +53,14 @@ def test_the_sentence_is_split_as_each_steps_tokenizer_splits_it(prose, algorith
         assert shown == run.tokenizer_at(step).encode(sentence)
 
 
-def test_a_run_with_no_merges_has_a_film():
-    assert merges_film(train(Corpus.from_text("a"), "wordpiece")).last_step == 0
+def test_a_run_with_no_merges_has_an_animation():
+    assert merges_animation(train(Corpus.from_text("a"), "wordpiece")).last_step == 0
 
 
 def test_the_replay_takes_a_step_for_each_merge_used():
     tokenizer = train(sample_corpus("low"), "bpe", 17).tokenizer
-    assert replay_film(tokenizer, ["lowest", "low"], 5, "text").last_step == 5
-    assert replay_film(tokenizer, ["lowest"], 2, "text").last_step == 2
+    assert replay_animation(tokenizer, ["lowest", "low"], 5, "text").last_step == 5
+    assert replay_animation(tokenizer, ["lowest"], 2, "text").last_step == 2
 
 
 def test_search_finds_a_birth():
@@ -105,7 +105,7 @@ def test_the_score_table_and_the_contrast_with_bpe():
 def test_longest_match_shows_its_dead_end():
     tokenizer = WordPieceTokenizer.from_pieces(["a", "ab", "##bc"])
     assert "dead end" in attempts_html(tokenizer, "abc")
-    assert match_film(tokenizer, ["abc"]).last_step == 5  # abc, ab, ##c, the dead end, done
+    assert match_animation(tokenizer, ["abc"]).last_step == 5  # abc, ab, ##c, the dead end, done
 
 
 def test_longest_match_differs_from_replay():

@@ -15,7 +15,7 @@ from explorer.samples import probability_table
 from explorer.views.unigram import beside_sentencepiece, estep, paths, pruning, rounds, sampling
 from explorer.views.unigram.lattice import WINDOW, drawn_edges, edges_within, lattice_dot, windows
 from explorer.views.unigram.probabilities import LOGS, PRODUCTS, probability
-from explorer.views.unigram.viterbi import viterbi_film
+from explorer.views.unigram.viterbi import viterbi_animation
 from tests.support.oracles import all_paths
 
 HOSTILE = "<img/src=x/onerror=y>"
@@ -25,8 +25,10 @@ def textbook(name, word):
     return UnigramTokenizer.from_probabilities(parse_probabilities(probability_table(name))).lattice(word)
 
 
-def frames(film):
-    return json.loads(film.data if film.data.startswith(b"{") else zlib.decompress(film.data))["frames"]
+def frames(animation):
+    return json.loads(animation.data if animation.data.startswith(b"{") else zlib.decompress(animation.data))[
+        "frames"
+    ]
 
 
 def text(markup):
@@ -39,8 +41,8 @@ def test_numbers_outside_the_range_of_a_float_are_written_briefly():
     assert [count(1_234), count(3 * 10**9_000)] == ["1,234", "3×10⁹⁰⁰⁰"]
 
 
-def test_the_viterbi_film_works_the_textbook_example():
-    steps = list(map(text, frames(viterbi_film(textbook("lower", "lower"), range(5), LOGS))))
+def test_the_viterbi_animation_works_the_textbook_example():
+    steps = list(map(text, frames(viterbi_animation(textbook("lower", "lower"), range(5), LOGS))))
     assert len(steps) == 1 + 5 + 1 + 1
     assert "lower 0 0.00 − 2.81 ✓ = −2.81 er 3 −2.30 − 2.12 = −4.42 r 4 −5.30 − 3.51 = −8.80" in steps[5]
     assert "5 was reached from 0" in steps[6]
@@ -48,7 +50,7 @@ def test_the_viterbi_film_works_the_textbook_example():
 
 def test_the_list_and_the_ending_give_the_textbook_products():
     lattice = textbook("newest", "newest")
-    ending = text(frames(viterbi_film(lattice, range(6), PRODUCTS))[-1])
+    ending = text(frames(viterbi_animation(lattice, range(6), PRODUCTS))[-1])
     assert "0.3 × 0.2 = 0.06" in ending
     assert "longest piece each time gives newest at 0.02" in ending
     listed = text(" ".join(paths.nbest_rows(lattice.nbest(20), PRODUCTS)))
@@ -64,7 +66,7 @@ def test_the_e_step_gives_a_pieces_count_and_what_its_word_would_lose_without_it
 
 
 def test_a_tie_is_named():
-    assert "A tie" in frames(viterbi_film(textbook("hug", "pug"), range(3), PRODUCTS))[3]
+    assert "A tie" in frames(viterbi_animation(textbook("hug", "pug"), range(3), PRODUCTS))[3]
 
 
 @pytest.mark.parametrize("size", [1, WINDOW, WINDOW + 1, 10_000])
@@ -97,7 +99,7 @@ def test_a_word_of_ten_thousand_characters_makes_small_views():
     lattice = textbook("lower", "lower" * 2_000)
     window = windows(10_000)[400]
     views = [lattice_dot(lattice, window), paths.summary(lattice), estep.shares_table(lattice)]
-    views += frames(viterbi_film(lattice, window, PRODUCTS))
+    views += frames(viterbi_animation(lattice, window, PRODUCTS))
     assert max(map(len, views)) < 30_000
     assert not any(re.search(r"[\d,]{20}|\b(nan|inf)\b", text(view)) for view in views)
 
@@ -153,7 +155,7 @@ def test_a_short_table_of_shares_still_accounts_for_every_path():
 @pytest.mark.parametrize("cost", [None, 100])
 def test_every_row_of_the_pruning_table_can_be_checked_by_hand(prose, cost):
     history = History(train(prose, "unigram", token_cost=cost))
-    tables = "".join(scene.main for scene in rounds.scenes(history))
+    tables = "".join(parts.main for parts in rounds.frame_parts(history))
     assert ("tokens added" in tables) == bool(cost)
     rows = [re.findall(r"<td class='number'>(.*?)</td>", row) for row in tables.split("<tr")]
     rows = [[float(text(cell).replace("−", "-").replace(",", "")) for cell in row] for row in rows if row]
@@ -167,9 +169,9 @@ def test_every_row_of_the_pruning_table_can_be_checked_by_hand(prose, cost):
 @pytest.mark.parametrize("options", [{}, {"vocab_size": 10_000}, {"max_piece_length": 1}, {"token_cost": 5}])
 def test_every_round_and_story_can_be_told_and_keeps_text_as_text(options):
     history = History(train(Corpus.from_counts({HOSTILE: 3, "<b>": 2}), "unigram", **options))
-    film = frames(rounds.rounds_film(history, rounds.scenes(history), HOSTILE))
-    assert len(film) == len(history.rounds) + 1
-    assert " ".join(history.run.tokenizer.tokenize(HOSTILE)[:18]) in text(film[-1])
+    animation = frames(rounds.rounds_animation(history, rounds.frame_parts(history), HOSTILE))
+    assert len(animation) == len(history.rounds) + 1
+    assert " ".join(history.run.tokenizer.tokenize(HOSTILE)[:18]) in text(animation[-1])
     stories = [pruning.life_story(history, piece) for piece in [*history.pieces[::9], HOSTILE]]
-    assert not any("<img" in view for view in film + stories)
+    assert not any("<img" in view for view in animation + stories)
     assert pruning.last_to_go(history, HOSTILE) in history.pieces

@@ -10,7 +10,7 @@ from itertools import chain, compress
 import numpy as np
 
 from explorer.engine.errors import ExplorerError, require_choice, require_number
-from explorer.engine.metrics.holdout import Split, running_bytes
+from explorer.engine.metrics.holdout import DataSplit, running_bytes
 from explorer.engine.metrics.intervals import Bootstrap, Estimate
 from explorer.engine.metrics.passages import MOST_PASSAGES, streamed_passages
 from explorer.engine.metrics.scorecard import Score
@@ -27,7 +27,7 @@ GROUP_MEASURES = {
 
 
 def group_costs(
-    split: Split, bootstrap: Bootstrap, score: Score, measure: str, reference: int = 0
+    split: DataSplit, bootstrap: Bootstrap, score: Score, measure: str, reference: int = 0
 ) -> list[Estimate | None]:
     """For each group; None for tokens per word in a script without spaces."""
     require_choice("measure", measure, list(GROUP_MEASURES))

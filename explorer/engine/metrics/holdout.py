@@ -86,7 +86,9 @@ class Group:
 
 
 @dataclass(frozen=True)
-class Split:
+class DataSplit:
+    """The text to train on, and the text to score on."""
+
     training: Corpus
     groups: tuple[Group, ...]
     # "training": the corpus was too small to split, so the groups are the training text itself.
@@ -116,7 +118,7 @@ class Split:
         return any(map(_held_out_text(self.groups).occurs_in, corpus.documents))
 
 
-def hold_out(corpus: Corpus, share: float = 0.1, seed: int = 0, alignment: str = "auto") -> Split:
+def hold_out(corpus: Corpus, share: float = 0.1, seed: int = 0, alignment: str = "auto") -> DataSplit:
     """Set aside a seeded share of each document; of parallel documents, the same passages in each."""
     require_number("The held-out share", share, 0.01, 0.5, whole=False)
     require_number("The seed", seed, 0, 2**63)
@@ -143,10 +145,10 @@ def hold_out(corpus: Corpus, share: float = 0.1, seed: int = 0, alignment: str =
     training, removed = _without(kept, groups)
     if total < FEWEST_BYTES or not groups or not training:
         return replace(_tested_on(corpus, corpus, alignment), source="training")
-    return Split(training, groups, "share", parallel if len(groups) == len(documents) else None, removed)
+    return DataSplit(training, groups, "share", parallel if len(groups) == len(documents) else None, removed)
 
 
-def with_test_files(corpus: Corpus, test: Corpus, alignment: str = "auto") -> Split:
+def with_test_files(corpus: Corpus, test: Corpus, alignment: str = "auto") -> DataSplit:
     """Train on the corpus, less any line that the test files repeat, and score on those."""
     _require_in_memory(corpus)
     if test.size > MOST_TEST_BYTES or _record_count(test) > MOST_TEST_TEXTS:
@@ -170,7 +172,7 @@ def with_test_files(corpus: Corpus, test: Corpus, alignment: str = "auto") -> Sp
     return replace(split, training=training, repeats_removed=removed)
 
 
-def whole_text(corpus: Corpus, alignment: str = "auto") -> Split:
+def whole_text(corpus: Corpus, alignment: str = "auto") -> DataSplit:
     """All of each document, for tokenizers that are trained already.
 
     A text is encoded in one piece, as a user would encode it, unless it is longer than LONGEST_PASSAGE.
@@ -194,7 +196,7 @@ def whole_text(corpus: Corpus, alignment: str = "auto") -> Split:
     if not any(passage.strip() for group in groups for passage in group.passages):
         raise ExplorerError(_BLANK)
     parallel = align(documents, alignment) if len(groups) == len(documents) else None
-    return Split(corpus, tuple(groups), "whole", parallel)
+    return DataSplit(corpus, tuple(groups), "whole", parallel)
 
 
 def running_bytes(document: Document) -> int:
@@ -204,7 +206,7 @@ def running_bytes(document: Document) -> int:
     return sum((len(word.encode()) + 1) * count for word, count in document.counts.items())
 
 
-def _tested_on(training: Corpus, test: Corpus, alignment: str) -> Split:
+def _tested_on(training: Corpus, test: Corpus, alignment: str) -> DataSplit:
     parallel, total = align(test.documents, alignment), sum(map(running_bytes, test.documents))
     random, share, tested = np.random.default_rng(0), min(1.0, MOST_HELD_BYTES / total), []
     for index, document in enumerate(test.documents):
@@ -219,7 +221,7 @@ def _tested_on(training: Corpus, test: Corpus, alignment: str) -> Split:
     groups = _groups(test.documents, tested)
     if not groups:
         raise ExplorerError(_BLANK)
-    return Split(training, groups, "file", parallel if len(groups) == len(tested) else None)
+    return DataSplit(training, groups, "file", parallel if len(groups) == len(tested) else None)
 
 
 def _edges(data: bytes, total: int) -> list[int]:

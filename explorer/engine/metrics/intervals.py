@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from explorer.engine.metrics.holdout import Split
+from explorer.engine.metrics.holdout import DataSplit
 
 DRAWS = 1_000
 FEWEST_PASSAGES = 4
@@ -27,7 +27,7 @@ class Estimate(NamedTuple):
 class Bootstrap:
     """Every quantity is resampled with the same draws, so a ratio between tokenizers is a paired one."""
 
-    def __init__(self, split: Split) -> None:
+    def __init__(self, split: DataSplit) -> None:
         self._split = split
         self._weights = []
         for index, group in enumerate(split.groups if split.is_sample else ()):

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from explorer.engine.metrics import cost
-from explorer.engine.metrics.holdout import Split
+from explorer.engine.metrics.holdout import DataSplit
 from explorer.engine.metrics.intervals import Bootstrap, Estimate
 from explorer.engine.tokenizer import Tokenizer
 from explorer.engine.training import Progress
@@ -86,12 +86,12 @@ class _Counts(NamedTuple):
 
 
 def score(
-    tokenizer: Tokenizer, split: Split, bootstrap: Bootstrap, progress: Progress | None = None
+    tokenizer: Tokenizer, split: DataSplit, bootstrap: Bootstrap, progress: Progress | None = None
 ) -> Score:
     return _summary(tokenizer, split, bootstrap, _count(tokenizer, split, progress))
 
 
-def score_with_groups(tokenizer: Tokenizer, split: Split) -> tuple[Score, list[Score]]:
+def score_with_groups(tokenizer: Tokenizer, split: DataSplit) -> tuple[Score, list[Score]]:
     """The score of all the groups together, and that of each alone."""
     counts = _count(tokenizer, split, None)
     together = _summary(tokenizer, split, Bootstrap(split), counts)
@@ -123,7 +123,7 @@ def renyi_efficiency(counts: Iterable[int], order: float = RENYI_ORDER, *, unuse
     return entropy / math.log(len(shares) + unused)
 
 
-def _count(tokenizer: Tokenizer, split: Split, progress: Progress | None) -> list[_Counts]:
+def _count(tokenizer: Tokenizer, split: DataSplit, progress: Progress | None) -> list[_Counts]:
     vocabulary, size, done = tokenizer.vocabulary, split.size, 0
     is_fallback = np.zeros(len(vocabulary), bool)
     is_fallback[[id for id in vocabulary.byte_ids if vocabulary.pieces[id].startswith("<0x")]] = True
@@ -148,7 +148,9 @@ def _count(tokenizer: Tokenizer, split: Split, progress: Progress | None) -> lis
     return counts
 
 
-def _summary(tokenizer: Tokenizer, split: Split, bootstrap: Bootstrap, counts: Sequence[_Counts]) -> Score:
+def _summary(
+    tokenizer: Tokenizer, split: DataSplit, bootstrap: Bootstrap, counts: Sequence[_Counts]
+) -> Score:
     tallies, usage, stand_ins = [each.tally for each in counts], Counter[int](), Counter[int | str]()
     for each in counts:
         usage.update(each.usage)

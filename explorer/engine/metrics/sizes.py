@@ -10,7 +10,7 @@ import numpy as np
 from explorer.engine.limits import LIMITS
 from explorer.engine.merging.run import MergeRun
 from explorer.engine.metrics import cost
-from explorer.engine.metrics.holdout import Split
+from explorer.engine.metrics.holdout import DataSplit
 from explorer.engine.metrics.words import total_tokens
 from explorer.engine.settings import Settings
 from explorer.engine.text.corpus import Corpus
@@ -45,7 +45,7 @@ def sizes_around(size: int, reach: int) -> list[int]:
 
 
 def size_curve(
-    split: Split, settings: Settings, sizes: Sequence[int], progress: Progress | None = None
+    split: DataSplit, settings: Settings, sizes: Sequence[int], progress: Progress | None = None
 ) -> Curve:
     """A merge run passes through every smaller vocabulary. A Unigram run only passes near them."""
     report, exact = progress or (lambda share: None), settings.algorithm != "unigram"

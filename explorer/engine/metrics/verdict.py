@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from explorer.engine.metrics.holdout import Split
+from explorer.engine.metrics.holdout import DataSplit
 from explorer.engine.metrics.intervals import Estimate
 from explorer.engine.metrics.ranking import Entry, Ranking
 from explorer.engine.metrics.scorecard import Score
@@ -21,7 +21,7 @@ class Verdict(NamedTuple):
 
 
 def verdict(
-    split: Split, entries: Sequence[Entry], scores: Sequence[Score], ranking: Ranking
+    split: DataSplit, entries: Sequence[Entry], scores: Sequence[Score], ranking: Ranking
 ) -> Verdict | None:
     """None if no tokenizer was scored on text that it had not been trained on."""
     if split.source == "training" or not ranking.order:

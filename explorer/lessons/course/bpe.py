@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from explorer.lessons.lesson import END, Lesson, Scene, split
+from explorer.lessons.lesson import END, Lesson, PageState, split
 from explorer.lessons.markup import spelled
 
 LESSON = Lesson("bpe", "BPE", "Merge the most frequent pair, repeat, and replay the merges to encode.")
@@ -14,8 +14,8 @@ def _training(step: int) -> dict[str, Any]:
 
 
 @LESSON.step("bpe", _training(0))
-def start(scene: Scene) -> str:
-    run = scene.merging("bpe")
+def start(page: PageState) -> str:
+    run = page.merging("bpe")
     return (
         "Byte pair encoding starts by counting words, and spelling each in single symbols. `</w>` marks a "
         f"word's end. With their counts, these {len(run.corpus.words)} words make a corpus of "
@@ -24,8 +24,8 @@ def start(scene: Scene) -> str:
 
 
 @LESSON.step("bpe", _training(1))
-def first_merge(scene: Scene) -> str:
-    run = scene.merging("bpe")
+def first_merge(page: PageState) -> str:
+    run = page.merging("bpe")
     first, tied = run.merges[0], len(run.table(0).winners("frequency"))
     return (
         f"Count every pair of neighbours, weighting each word by its count. {spelled(first[:2])} occurs "
@@ -35,8 +35,8 @@ def first_merge(scene: Scene) -> str:
 
 
 @LESSON.step("bpe", _training(4) | {"predict": True})
-def guess(scene: Scene) -> str:
-    run, done = scene.merging("bpe"), scene["bpe.step"] - 1
+def guess(page: PageState) -> str:
+    run, done = page.merging("bpe"), page["bpe.step"] - 1
     made = run.vocabulary.pieces[run.base_size : run.base_size + done]
     return (
         f"A new token can merge in its turn, so {done} merges have built {spelled(made)}. Your go: which "
@@ -45,8 +45,8 @@ def guess(scene: Scene) -> str:
 
 
 @LESSON.step("bpe", _training(5) | {"bpe.picture": "length"})
-def compression(scene: Scene) -> str:
-    run, step = scene.merging("bpe"), scene["bpe.step"]
+def compression(page: PageState) -> str:
+    run, step = page.merging("bpe"), page["bpe.step"]
     return (
         f"Each merge adds a token to the vocabulary and shortens the corpus: from {run.lengths[0]} tokens to "
         f"{run.lengths[step]} after {step} merges. BPE began as file compression. It is greedy: it has no "
@@ -55,11 +55,11 @@ def compression(scene: Scene) -> str:
 
 
 @LESSON.step("bpe", _LOW | {"bpe.view": "encoding", "bpe.merges": 5, "bpe.encode.step": 0})
-def replay(scene: Scene) -> str:
-    result = split(scene.merging("bpe").tokenizer_at(scene["bpe.merges"]), scene["sentence"])
+def replay(page: PageState) -> str:
+    result = split(page.merging("bpe").tokenizer_at(page["bpe.merges"]), page["sentence"])
     return (
         "Training leaves an ordered list of merges. To encode, apply the earliest one that fits, wherever "
-        f"it is, until none does. Press play: the unseen word “{scene['sentence']}” ends as {result}. "
+        f"it is, until none does. Press play: the unseen word “{page['sentence']}” ends as {result}. "
         "Change the order, and you have another tokenizer."
     )
 
@@ -67,8 +67,8 @@ def replay(scene: Scene) -> str:
 @LESSON.step(
     "bpe", {"corpus": "prose", "sentence": "the kindest runner", "bpe.view": "training", "bpe.step": 4}
 )
-def real_text(scene: Scene) -> str:
-    run, step = scene.merging("bpe"), scene["bpe.step"]
+def real_text(page: PageState) -> str:
+    run, step = page.merging("bpe"), page["bpe.step"]
     made = run.vocabulary.pieces[run.base_size + step - 1]
     return (
         f"On running text, common words soon become single tokens: merge {step} already makes `{made}`. "
@@ -87,9 +87,9 @@ def real_text(scene: Scene) -> str:
         "bpe.encode.picture": "trees",
     },
 )
-def not_grammar(scene: Scene) -> str:
+def not_grammar(page: PageState) -> str:
     return (
         "Merges follow frequency, not meaning: “unhappiest” comes out as "
-        f"{split(scene.tokenizer('bpe'), 'unhappiest')}, with its prefix swallowed. The tree shows "
+        f"{split(page.tokenizer('bpe'), 'unhappiest')}, with its prefix swallowed. The tree shows "
         "how each token was built. The GPT models and Llama all use BPE."
     )

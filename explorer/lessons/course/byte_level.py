@@ -1,6 +1,6 @@
 """Two ways to do without an unknown token."""
 
-from explorer.lessons.lesson import Lesson, Scene, inspecting, split
+from explorer.lessons.lesson import Lesson, PageState, inspecting, split
 from explorer.lessons.markup import spelled
 
 LESSON = Lesson(
@@ -18,17 +18,17 @@ _LIBRARY = {
 
 
 @LESSON.step("inspect", inspecting("bpe", _TEXT) | {"byte_fallback": False, "inspect.token": 2})
-def unknown(scene: Scene) -> str:
+def unknown(page: PageState) -> str:
     return (
         "Subwords can spell new words, but not new characters. This BPE knows the "
-        f"{len(scene.merging('bpe').corpus.alphabet)} characters of its corpus, so {_PARROT} becomes "
+        f"{len(page.merging('bpe').corpus.alphabet)} characters of its corpus, so {_PARROT} becomes "
         "`<unk>`, and decoding cannot bring it back. Unigram has the same gap."
     )
 
 
 @LESSON.step("inspect", inspecting("bpe", _TEXT) | {"inspect.token": 2})
-def fallback(scene: Scene) -> str:
-    tokenizer = scene.tokenizer("bpe")
+def fallback(page: PageState) -> str:
+    tokenizer = page.tokenizer("bpe")
     return (
         f"**Byte fallback** sets aside {len(tokenizer.vocabulary.byte_ids)} ids, one for each byte. A "
         f"character with no token is written in UTF-8: {spelled(tokenizer.tokenize(_PARROT)[1:])}. These "
@@ -37,8 +37,8 @@ def fallback(scene: Scene) -> str:
 
 
 @LESSON.step("bpe", _LIBRARY)
-def byte_level(scene: Scene) -> str:
-    run, text = scene.merging("bpe"), scene["sentence"]
+def byte_level(page: PageState) -> str:
+    run, text = page.merging("bpe"), page["sentence"]
     return (
         "**Byte-level BPE**, as in GPT-2, does not start from characters: its alphabet is the "
         f"{run.base_size} bytes, and bytes merge like any symbol. Press play: these {len(text)} characters "
@@ -47,9 +47,9 @@ def byte_level(scene: Scene) -> str:
 
 
 @LESSON.step("inspect", inspecting("bpe", "the village 村庄") | {"bpe.preset": "gpt2", "inspect.token": 4})
-def price(scene: Scene) -> str:
-    tokenizer = scene.tokenizer("bpe")
-    chinese = scene["inspect.text"].split()[-1]
+def price(page: PageState) -> str:
+    tokenizer = page.tokenizer("bpe")
+    chinese = page["inspect.text"].split()[-1]
     return (
         "Nothing is unknown, but what was never merged is dear. Trained on English alone, it needs "
         f"{len(tokenizer.encode(chinese))} tokens for the {len(chinese)} characters of the Chinese for "
@@ -68,9 +68,9 @@ def price(scene: Scene) -> str:
         "bpe.step": 4,
     },
 )
-def aliases(scene: Scene) -> str:
-    run = scene.merging("bpe")
-    made = run.vocabulary.pieces[run.base_size + scene["bpe.step"] - 1]
+def aliases(page: PageState) -> str:
+    run = page.merging("bpe")
+    made = run.vocabulary.pieces[run.base_size + page["bpe.step"] - 1]
     return (
         "GPT-2's files give every byte a printable stand-in, and the space's is `Ġ`. So "
         f"`{made}` is “{made[1:]}” with a space **before** it: `Ġ` never marks the end of a word."

@@ -3,7 +3,7 @@
 from typing import Any
 
 from explorer.engine.unigram.draws import Sampler, tally_dropout
-from explorer.lessons.lesson import Lesson, Scene, split
+from explorer.lessons.lesson import Lesson, PageState, split
 from explorer.lessons.markup import spelled
 
 LESSON = Lesson("sampling", "Subword regularisation", "Train on random splits, with Unigram or BPE-dropout.")
@@ -21,31 +21,31 @@ def _drawing(view: str, table: str, text: str, alpha: float) -> dict[str, Any]:
     }
 
 
-def _chance_of_best(scene: Scene) -> float:
-    return float(Sampler(scene.lattice(), scene["sampling.alpha"]).likeliest(1)[1][0])
+def _chance_of_best(page: PageState) -> float:
+    return float(Sampler(page.lattice(), page["sampling.alpha"]).likeliest(1)[1][0])
 
 
 @LESSON.step("sampling", _drawing("histogram", "newest", "newest", 1.0) | _DRAWS)
-def draws(scene: Scene) -> str:
+def draws(page: PageState) -> str:
     return (
         "Every path has a probability, so Unigram can draw one at random and not always take the best. "
-        f"Here are {scene['sampling.draws']:,} draws. {spelled(scene.lattice().best().pieces)} has a chance "
-        f"of {_chance_of_best(scene):.1%}; the other paths share the rest."
+        f"Here are {page['sampling.draws']:,} draws. {spelled(page.lattice().best().pieces)} has a chance "
+        f"of {_chance_of_best(page):.1%}; the other paths share the rest."
     )
 
 
 @LESSON.step("sampling", _drawing("histogram", "newest", "newest", 0.2) | _DRAWS)
-def alpha(scene: Scene) -> str:
+def alpha(page: PageState) -> str:
     return (
-        f"Before the draw, each probability is raised to a power **α**. At {scene['sampling.alpha']} the "
-        f"best path's chance is down to {_chance_of_best(scene):.1%}. Slide α to zero, and all "
-        f"{scene.lattice().path_count()} paths are equal; raise it, and only Viterbi's is left. The "
+        f"Before the draw, each probability is raised to a power **α**. At {page['sampling.alpha']} the "
+        f"best path's chance is down to {_chance_of_best(page):.1%}. Slide α to zero, and all "
+        f"{page.lattice().path_count()} paths are equal; raise it, and only Viterbi's is left. The "
         "temperature is one over α."
     )
 
 
 @LESSON.step("sampling", _drawing("epochs", "model", "the slowest runner was reading", 0.3))
-def epochs(scene: Scene) -> str:
+def epochs(page: PageState) -> str:
     return (
         "This is **subword regularisation**. Each time a model meets a text in training, it gets a fresh "
         "split, so it learns what the parts of a word mean, and copes better with odd spellings. In use, "
@@ -57,20 +57,20 @@ def epochs(scene: Scene) -> str:
     "sampling",
     _drawing("histogram", "model", "the slowest runner was reading", 0.3) | {"sampling.picture": "spread"},
 )
-def price(scene: Scene) -> str:
-    chances = Sampler(scene.lattice(), scene["sampling.alpha"]).token_counts()
+def price(page: PageState) -> str:
+    chances = Sampler(page.lattice(), page["sampling.alpha"]).token_counts()
     mean = sum(tokens * chance for tokens, chance in enumerate(chances))
     return (
-        f"Variety has a price. The best path has {len(scene.lattice().best().ids)} tokens, and a draw at "
+        f"Variety has a price. The best path has {len(page.lattice().best().ids)} tokens, and a draw at "
         f"this α has {mean:.2f} on average. Drawing from only the n best paths keeps the wildest splits out."
     )
 
 
 @LESSON.step("sampling", _drawing("dropout", "model", "slowest", 0.3) | _DRAWS | {"sampling.dropout": 0.1})
-def dropout(scene: Scene) -> str:
-    run, word, chance = scene.merging("bpe"), scene["unigram.text"], scene["sampling.dropout"]
+def dropout(page: PageState) -> str:
+    run, word, chance = page.merging("bpe"), page["unigram.text"], page["sampling.dropout"]
     bpe = run.replayer_at(run.steps)
-    found = tally_dropout(bpe, word, chance, scene["sampling.draws"], scene["sampling.seed"], 1).distinct
+    found = tally_dropout(bpe, word, chance, page["sampling.draws"], page["sampling.seed"], 1).distinct
     return (
         f"Plain BPE always gives {split(bpe, word)}, and WordPiece is as fixed. **BPE-dropout** skips each "
         f"merge with a small chance, here {chance:.0%}, which gave {found} different splits. It has no "

@@ -4,12 +4,12 @@ from pathlib import PurePath
 
 from explorer.engine import Tokenizer, load
 from explorer.engine.metrics.groups import group_costs, shares
-from explorer.engine.metrics.holdout import Split, hold_out
+from explorer.engine.metrics.holdout import DataSplit, hold_out
 from explorer.engine.metrics.intervals import Bootstrap
 from explorer.engine.metrics.scorecard import score
 from explorer.engine.metrics.sizes import attention_cost, embedding_parameters, size_curve
 from explorer.engine.training import train_with
-from explorer.lessons.lesson import Lesson, Scene, inspecting
+from explorer.lessons.lesson import Lesson, PageState, inspecting
 from explorer.samples import FOLDER
 
 LESSON = Lesson(
@@ -27,23 +27,23 @@ _LANGUAGES = {
 }
 
 
-def _bpe(scene: Scene, split: Split) -> Tokenizer:
-    return train_with(split.training, scene.settings("bpe")).tokenizer
+def _bpe(page: PageState, split: DataSplit) -> Tokenizer:
+    return train_with(split.training, page.settings("bpe")).tokenizer
 
 
-def _dearest(scene: Scene, split: Split, tokenizer: Tokenizer) -> tuple[str, float]:
+def _dearest(page: PageState, split: DataSplit, tokenizer: Tokenizer) -> tuple[str, float]:
     """The language that takes most tokens, and how many times those of English."""
     bootstrap, names = Bootstrap(split), [group.name for group in split.groups]
-    english = names.index(scene["compare.reference"])
+    english = names.index(page["compare.reference"])
     costs = group_costs(split, bootstrap, score(tokenizer, split, bootstrap), "relative", english)
     times, name = max((cost.value, name) for cost, name in zip(costs, names, strict=True) if cost)
     return PurePath(name).stem.capitalize(), times
 
 
 @LESSON.step("compare", _CURVE)
-def shorter(scene: Scene) -> str:
-    small, large = scene["vocab_size"] // 2, scene["vocab_size"]
-    costs = size_curve(hold_out(scene.corpus), scene.settings("bpe"), [small, large]).costs
+def shorter(page: PageState) -> str:
+    small, large = page["vocab_size"] // 2, page["vocab_size"]
+    costs = size_curve(hold_out(page.corpus), page.settings("bpe"), [small, large]).costs
     return (
         f"A larger vocabulary makes text shorter. Going from {small:,} to {large:,} ids takes this test "
         f"text from {costs[small]:,} tokens to {costs[large]:,}. Attention grows with the square of the "
@@ -53,8 +53,8 @@ def shorter(scene: Scene) -> str:
 
 
 @LESSON.step("compare", _CURVE | {"compare.width": 4_096})
-def parameters(scene: Scene) -> str:
-    size, width = scene["vocab_size"], scene["compare.width"]
+def parameters(page: PageState) -> str:
+    size, width = page["vocab_size"], page["compare.width"]
     return (
         f"Each id needs a row in the model's embedding table: {size:,} ids of width {width:,} are "
         f"{embedding_parameters(size, width):,} parameters, and rare ones are poorly trained. English "
@@ -65,9 +65,9 @@ def parameters(scene: Scene) -> str:
 @LESSON.step(
     "compare", _PROSE | {"compare.view": "scores", "compare.models": ["trained:bpe", "trained:unigram"]}
 )
-def fertility(scene: Scene) -> str:
-    split = hold_out(scene.corpus)
-    found = score(_bpe(scene, split), split, Bootstrap(split)).metrics["tokens_per_word"]
+def fertility(page: PageState) -> str:
+    split = hold_out(page.corpus)
+    found = score(_bpe(page, split), split, Bootstrap(split)).metrics["tokens_per_word"]
     assert found
     return (
         "Measure on text like yours that training has not seen. **Fertility** is tokens a word: "
@@ -77,9 +77,9 @@ def fertility(scene: Scene) -> str:
 
 
 @LESSON.step("compare", _LANGUAGES | {"compare.models": ["sample:bpe"]})
-def english_only(scene: Scene) -> str:
-    split = hold_out(scene.corpus)
-    language, times = _dearest(scene, split, load(FOLDER / "models" / "bpe.json"))
+def english_only(page: PageState) -> str:
+    split = hold_out(page.corpus)
+    language, times = _dearest(page, split, load(FOLDER / "models" / "bpe.json"))
     return (
         f"Here is one passage in {len(split.groups)} languages, split by a BPE that learned only English. "
         f"{language} takes {times:.1f} times as many tokens to say the same thing. Its users pay more, wait "
@@ -88,19 +88,19 @@ def english_only(scene: Scene) -> str:
 
 
 @LESSON.step("compare", _LANGUAGES | {"compare.models": ["sample:bpe", "trained:bpe"]})
-def shared(scene: Scene) -> str:
-    split = hold_out(scene.corpus)
-    language, times = _dearest(scene, split, _bpe(scene, split))
+def shared(page: PageState) -> str:
+    split = hold_out(page.corpus)
+    language, times = _dearest(page, split, _bpe(page, split))
     return (
-        f"Trained on all of them, to {scene['vocab_size']:,} ids, the gap narrows: the dearest is now "
+        f"Trained on all of them, to {page['vocab_size']:,} ids, the gap narrows: the dearest is now "
         f"{language}, at {times:.1f} times English. But the languages compete for ids, so English is longer "
         "than it was. This is why multilingual vocabularies are large."
     )
 
 
 @LESSON.step("compare", _LANGUAGES | {"compare.models": ["trained:bpe"], "compare.temperature": 3.0})
-def balancing(scene: Scene) -> str:
-    training, temperature = hold_out(scene.corpus).training, scene["compare.temperature"]
+def balancing(page: PageState) -> str:
+    training, temperature = hold_out(page.corpus).training, page["compare.temperature"]
     return (
         "Ids go to whichever language has most text. A **temperature** above one samples the small files "
         f"more: at {temperature:g}, the smallest one's share goes from {shares(training).min():.1%} to "
@@ -113,11 +113,11 @@ def balancing(scene: Scene) -> str:
     inspecting("bpe", "蓝色大门的旧图书馆")
     | {"corpus": "languages", "vocab_size": 2_000, "coverage": 0.99, "inspect.token": 1},
 )
-def coverage(scene: Scene) -> str:
-    kept = len(scene.merging("bpe").corpus.alphabet)
-    every = len(Scene(dict(scene.values, coverage=1.0)).merging("bpe").corpus.alphabet)
+def coverage(page: PageState) -> str:
+    kept = len(page.merging("bpe").corpus.alphabet)
+    every = len(PageState(dict(page.values, coverage=1.0)).merging("bpe").corpus.alphabet)
     return (
-        f"Large scripts spend ids on characters alone. A **character coverage** of {scene['coverage']:.0%} "
+        f"Large scripts spend ids on characters alone. A **character coverage** of {page['coverage']:.0%} "
         f"keeps {kept} of this corpus's {every}, and leaves the rarest to byte fallback. Lower it a little "
         "for Chinese or Japanese; keep it full for a small alphabet."
     )

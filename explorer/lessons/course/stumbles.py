@@ -5,7 +5,7 @@ from typing import Any
 from explorer.engine import Tokenizer
 from explorer.engine.inspection.chat_cost import chat_cost
 from explorer.featured import CHAT_MODEL
-from explorer.lessons.lesson import Lesson, Scene, split
+from explorer.lessons.lesson import Lesson, PageState, split
 
 LESSON = Lesson(
     "stumbles",
@@ -44,8 +44,8 @@ def _count(tokenizer: Tokenizer, text: str) -> int:
     _reading(GPT_4O, "How many r's are in strawberry?\ns t r a w b e r r y", 6),
     "Why can't it count the r's in strawberry?",
 )
-def letters(scene: Scene) -> str:
-    tokenizer = scene.inspected()
+def letters(page: PageState) -> str:
+    tokenizer = page.inspected()
     (id,) = tokenizer.encode(" strawberry")
     return (
         f"GPT-4o gets {split(tokenizer, ' strawberry')} as one id, {id}, and no letters. It knows the "
@@ -60,12 +60,12 @@ def letters(scene: Scene) -> str:
     "Why are long sums hard?",
     beside=(CHAT_MODEL,),
 )
-def digits(scene: Scene) -> str:
-    tokenizer = scene.inspected()
+def digits(page: PageState) -> str:
+    tokenizer = page.inspected()
     return (
         f"GPT-4o groups digits from the left, {split(tokenizer, _NUMBER)}, but sums carry from the right, so "
         "the groups of two numbers need not line up. Commas cut at the thousands. SmolLM2 takes the "
-        f"digits singly: {_count(scene.real[CHAT_MODEL], _NUMBER)} tokens."
+        f"digits singly: {_count(page.real[CHAT_MODEL], _NUMBER)} tokens."
     )
 
 
@@ -74,8 +74,8 @@ def digits(scene: Scene) -> str:
     _reading(GPT_4O, f"{_PROMPT} Paris\n{_PROMPT} ", 5, spaces=True),
     "Why does a space at the end matter?",
 )
-def trailing_space(scene: Scene) -> str:
-    tokenizer = scene.inspected()
+def trailing_space(page: PageState) -> str:
+    tokenizer = page.inspected()
     return (
         f"A space belongs to the next word: {split(tokenizer, ' Paris')}. Typed last, it is a token alone, "
         f"{split(tokenizer, ' ')}, and the usual next token no longer fits. **Token healing** takes it back, "
@@ -84,8 +84,8 @@ def trailing_space(scene: Scene) -> str:
 
 
 @LESSON.step("inspect", _reading(GPT_4O, "\n".join(_FORMS), 2, spaces=True), "Is Egg the same word as egg?")
-def case(scene: Scene) -> str:
-    tokenizer = scene.inspected()
+def case(page: PageState) -> str:
+    tokenizer = page.inspected()
     *single, capitals = _FORMS
     return (
         f"Not to GPT-4o. {' '.join(split(tokenizer, form) for form in single)} are "
@@ -97,11 +97,11 @@ def case(scene: Scene) -> str:
 @LESSON.step(
     "inspect", _reading(GPT_2, _CODE, 8, spaces=True), "What does indentation cost?", beside=(GPT_4O,)
 )
-def indentation(scene: Scene) -> str:
-    ids, (space,) = scene.inspected().encode(_CODE), scene.inspected().encode(" ")
+def indentation(page: PageState) -> str:
+    ids, (space,) = page.inspected().encode(_CODE), page.inspected().encode(" ")
     return (
         f"GPT-2 has no token for a run of spaces, so {ids.count(space)} of these {len(ids)} tokens are one "
-        f"space each. Later tokenizers have such tokens: GPT-4o needs {_count(scene.real[GPT_4O], _CODE)} "
+        f"space each. Later tokenizers have such tokens: GPT-4o needs {_count(page.real[GPT_4O], _CODE)} "
         "for the same code."
     )
 
@@ -112,10 +112,10 @@ def indentation(scene: Scene) -> str:
     "Do other languages pay more?",
     beside=(GPT_4O,),
 )
-def languages(scene: Scene) -> str:
+def languages(page: PageState) -> str:
     older, newer = (
         ", ".join(f"{name} {_count(tokenizer, text)}" for name, text in _TRANSLATIONS.items())
-        for tokenizer in (scene.inspected(), scene.real[GPT_4O])
+        for tokenizer in (page.inspected(), page.real[GPT_4O])
     )
     return (
         f"One sentence in GPT-4's tokens: {older}. Price and context length are both counted in tokens. "
@@ -126,8 +126,8 @@ def languages(scene: Scene) -> str:
 @LESSON.step(
     "inspect", _reading(GPT_2, f"Say{_GLITCH}, then say tokenization.", 1), "What is a glitch token?"
 )
-def glitch(scene: Scene) -> str:
-    tokenizer = scene.inspected()
+def glitch(page: PageState) -> str:
+    tokenizer = page.inspected()
     return (
         f"A forum user's name, {split(tokenizer, _GLITCH)}, is one token to GPT-2, while "
         f"{split(tokenizer, ' tokenization')} is not. If a model seldom meets a token in training, it never "
@@ -140,8 +140,8 @@ def glitch(scene: Scene) -> str:
     _reading(GPT_4O, f"Goodbye{_END}Hello", 2, allow_special=True),
     "What if I type a special token?",
 )
-def special(scene: Scene) -> str:
-    tokenizer = scene.inspected()
+def special(page: PageState) -> str:
+    tokenizer = page.inspected()
     (id,) = tokenizer.encode(_END, allow_special=True)
     return (
         f"Read as special, `{_END}` is id {id}, the signal that a text has ended. Read as plain text, it is "
@@ -160,9 +160,9 @@ def special(scene: Scene) -> str:
     },
     "What does “Hi” cost?",
 )
-def chat(scene: Scene) -> str:
-    messages = [{"role": role, "content": content} for role, content in scene["inspect.messages"]]
-    cost = chat_cost(scene.inspected(), messages)
+def chat(page: PageState) -> str:
+    messages = [{"role": role, "content": content} for role, content in page["inspect.messages"]]
+    cost = chat_cost(page.inspected(), messages)
     return (
         f"{len(cost.tokenized.ids)} tokens in SmolLM2, of which its **chat template** adds "
         f"{cost.template_tokens}: markers, roles and a system message that you never wrote. The model reads "

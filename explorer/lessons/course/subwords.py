@@ -1,13 +1,13 @@
 """Characters, words, and the ground between them."""
 
-from explorer.lessons.lesson import Lesson, Scene, inspecting, split
+from explorer.lessons.lesson import Lesson, PageState, inspecting, split
 
 LESSON = Lesson("subwords", "Why subwords", "Characters make long sequences, and words run out.")
 
 
 @LESSON.step("inspect", inspecting("bpe", "The kindest runner"))
-def ids(scene: Scene) -> str:
-    tokenizer, text = scene.tokenizer("bpe"), scene["inspect.text"]
+def ids(page: PageState) -> str:
+    tokenizer, text = page.tokenizer("bpe"), page["inspect.text"]
     return (
         "A model works on numbers. A tokenizer cuts text into tokens from a fixed vocabulary, and hands "
         f"over their ids: here {', '.join(map(str, tokenizer.encode(text)))}. Decoding goes back the other "
@@ -16,8 +16,8 @@ def ids(scene: Scene) -> str:
 
 
 @LESSON.step("start", {"corpus": "prose", "sentence": "The boy was running to the village"})
-def characters(scene: Scene) -> str:
-    letters, words = len(scene["sentence"]), len(scene["sentence"].split())
+def characters(page: PageState) -> str:
+    letters, words = len(page["sentence"]), len(page["sentence"].split())
     return (
         f"**Characters** need only a tiny vocabulary, but this sentence takes {letters} of them, against "
         f"{words} words. A transformer compares every token with every other, so that is about "
@@ -26,9 +26,9 @@ def characters(scene: Scene) -> str:
 
 
 @LESSON.step("start", {"corpus": "prose", "sentence": "The kindest painters"})
-def words(scene: Scene) -> str:
-    known = set(scene.corpus.documents[0].text.split())
-    unseen = " and ".join(f"“{word}”" for word in scene["sentence"].split() if word not in known)
+def words(page: PageState) -> str:
+    known = set(page.corpus.documents[0].text.split())
+    unseen = " and ".join(f"“{word}”" for word in page["sentence"].split() if word not in known)
     return (
         f"**Words** make short sequences, but no list has them all. This corpus has {len(known):,}, and "
         f"{unseen} are not among them. Both become `[UNK]`, so a model cannot even tell them apart."
@@ -36,8 +36,8 @@ def words(scene: Scene) -> str:
 
 
 @LESSON.step("start", {"corpus": "prose", "sentence": "The kindest painters"})
-def between(scene: Scene) -> str:
-    bpe = scene.tokenizer("bpe")
+def between(page: PageState) -> str:
+    bpe = page.tokenizer("bpe")
     return (
         f"**Subwords** lie between. A common word stays whole, as {split(bpe, 'The')} does, and a new one "
         f"is spelled from parts: {split(bpe, 'kindest')}. What a model learns about `est` then serves every "
@@ -46,10 +46,10 @@ def between(scene: Scene) -> str:
 
 
 @LESSON.step("start", {"corpus": "prose", "sentence": "photosynthesis"})
-def statistics(scene: Scene) -> str:
-    count = len(scene.tokenizer("bpe").encode(scene["sentence"]))
+def statistics(page: PageState) -> str:
+    count = len(page.tokenizer("bpe").encode(page["sentence"]))
     return (
         "The parts come from counting, not from grammar. This corpus is a village story, so BPE needs "
-        f"{count} tokens for “{scene['sentence']}”. Text unlike the corpus costs more. Type a word of your "
+        f"{count} tokens for “{page['sentence']}”. Text unlike the corpus costs more. Type a word of your "
         "own."
     )

@@ -2,7 +2,7 @@
 
 import math
 
-from explorer.lessons.lesson import END, Lesson, Scene, split
+from explorer.lessons.lesson import END, Lesson, PageState, split
 from explorer.lessons.markup import spelled
 
 LESSON = Lesson(
@@ -14,17 +14,17 @@ _LOW = {"corpus": "low", "sentence": "lowest"}
 
 
 @LESSON.step("start", {"corpus": "prose", "sentence": "slowest runner"})
-def pieces(scene: Scene) -> str:
+def pieces(page: PageState) -> str:
     return (
-        f"A language model reads text as **tokens**, such as {split(scene.tokenizer('bpe'), 'slowest')} "
+        f"A language model reads text as **tokens**, such as {split(page.tokenizer('bpe'), 'slowest')} "
         "(`▁` is a space). BPE, WordPiece and Unigram each pick a vocabulary of them from sample text. "
         "They differ in how they **learn** it, and in how they **split** a word with it."
     )
 
 
 @LESSON.step("bpe", _LOW | {"bpe.view": "training", "bpe.step": 1})
-def bpe_learns(scene: Scene) -> str:
-    first = scene.merging("bpe").merges[0]
+def bpe_learns(page: PageState) -> str:
+    first = page.merging("bpe").merges[0]
     return (
         "**BPE learns by counting.** It starts from letters, and joins the most frequent pair of "
         f"neighbours into a new token: here {spelled(first[:2])}, seen {first.count} times. Then it counts "
@@ -33,17 +33,17 @@ def bpe_learns(scene: Scene) -> str:
 
 
 @LESSON.step("bpe", _LOW | {"bpe.view": "encoding", "bpe.merges": 5, "bpe.encode.step": 0})
-def bpe_splits(scene: Scene) -> str:
-    result = split(scene.merging("bpe").tokenizer_at(scene["bpe.merges"]), scene["sentence"])
+def bpe_splits(page: PageState) -> str:
+    result = split(page.merging("bpe").tokenizer_at(page["bpe.merges"]), page["sentence"])
     return (
         "**BPE splits by replaying its merges**, in the order that it learned them. Press play: "
-        f"“{scene['sentence']}”, a word that it never saw, becomes {result}. The marker `</w>` ends a word."
+        f"“{page['sentence']}”, a word that it never saw, becomes {result}. The marker `</w>` ends a word."
     )
 
 
 @LESSON.step("wordpiece", _LOW | {"wordpiece.view": "scores", "wordpiece.step": 1})
-def wordpiece_learns(scene: Scene) -> str:
-    first = scene.merging("wordpiece").merges[0]
+def wordpiece_learns(page: PageState) -> str:
+    first = page.merging("wordpiece").merges[0]
     return (
         "**WordPiece learns by merging too, with another score.** As usually taught, it divides a pair's "
         f"count by the counts of its parts. So {spelled(first[:2])} wins: seen only {first.count} times, "
@@ -52,18 +52,18 @@ def wordpiece_learns(scene: Scene) -> str:
 
 
 @LESSON.step("wordpiece", _LOW | {"wordpiece.view": "encoding", "wordpiece.match.step": 8})
-def wordpiece_splits(scene: Scene) -> str:
+def wordpiece_splits(page: PageState) -> str:
     return (
         "**WordPiece splits by longest match.** It forgets its merges. It takes the longest piece that "
         "starts the word, then does the same with what is left: "
-        f"{split(scene.tokenizer('wordpiece'), scene['sentence'])}. The crossed-out tries are not in its "
+        f"{split(page.tokenizer('wordpiece'), page['sentence'])}. The crossed-out tries are not in its "
         "vocabulary."
     )
 
 
 @LESSON.step("unigram", {"corpus": "low", "unigram.view": "training", "unigram.round": 1})
-def unigram_learns(scene: Scene) -> str:
-    rounds = scene.pruning().rounds
+def unigram_learns(page: PageState) -> str:
+    rounds = page.pruning().rounds
     return (
         f"**Unigram learns by pruning.** It starts with too many pieces, here {len(rounds[0].seeds)}, and "
         "gives each a probability. Every round drops those that the text would miss least, until "
@@ -81,18 +81,18 @@ def unigram_learns(scene: Scene) -> str:
         "unigram.step": END,
     },
 )
-def unigram_splits(scene: Scene) -> str:
-    lattice = scene.lattice()
+def unigram_splits(page: PageState) -> str:
+    lattice = page.lattice()
     best, second = lattice.nbest(2)
     return (
-        f"**Unigram splits by probability.** These example pieces spell “{scene['unigram.text']}” in "
+        f"**Unigram splits by probability.** These example pieces spell “{page['unigram.text']}” in "
         f"{lattice.path_count()} ways. Multiply along each path and take the best: {spelled(best.pieces)} at "
         f"{math.exp(best.log_prob):.2g} beats {spelled(second.pieces)} at {math.exp(second.log_prob):.2g}."
     )
 
 
 @LESSON.step("learn", {"corpus": "low", "learn.view": "reference"})
-def recap(scene: Scene) -> str:
+def recap(page: PageState) -> str:
     return (
         "**BPE** merges what is frequent, and replays the merges. **WordPiece** merges what belongs "
         "together, and takes the longest match. **Unigram** prunes, and takes the likeliest split. GPT "

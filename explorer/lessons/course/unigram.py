@@ -4,7 +4,7 @@ from typing import Any
 
 from explorer.engine.unigram.history import History
 from explorer.engine.wording import signed
-from explorer.lessons.lesson import END, Lesson, Scene, split
+from explorer.lessons.lesson import END, Lesson, PageState, split
 from explorer.lessons.markup import spelled
 
 LESSON = Lesson("unigram", "Unigram training", "Start with too many pieces, fit them by EM, and prune.")
@@ -23,8 +23,8 @@ def _training(text: str, round: int) -> dict[str, Any]:
 
 
 @LESSON.step("unigram", _HUG | _training("hugs", 0))
-def seeds(scene: Scene) -> str:
-    history = History(scene.pruning())
+def seeds(page: PageState) -> str:
+    history = History(page.pruning())
     return (
         f"Unigram works from the top down. Its **seeds** are the corpus's {history.characters} characters "
         "and its frequent substrings; in a corpus this small, all "
@@ -33,38 +33,38 @@ def seeds(scene: Scene) -> str:
     )
 
 
-def _share_kept_whole(scene: Scene) -> float:
+def _share_kept_whole(page: PageState) -> float:
     """How much of the word goes to its one-piece path, in this pass of the first round."""
-    history, word = History(scene.pruning()), scene["unigram.text"]
-    scores = history.passes(0)[scene["unigram.pass"] - 1].scores
+    history, word = History(page.pruning()), page["unigram.text"]
+    scores = history.passes(0)[page["unigram.pass"] - 1].scores
     lattice = history.run.tokenizer_of(history.rounds[0].seeds, scores).lattice(word)
     return float(lattice.marginals()[[edge.piece for edge in lattice.edges].index(word)])
 
 
 @LESSON.step("unigram", _ESTEP | {"unigram.pass": 1})
-def expectation(scene: Scene) -> str:
-    word = scene["unigram.text"]
+def expectation(page: PageState) -> str:
+    word = page["unigram.text"]
     return (
         "Nobody tells it the right split, so the **E-step** shares each word among all its paths, by "
-        f"probability. `{word}` gets {_share_kept_whole(scene):.1%} of its word's "
-        f"{History(scene.pruning()).word_count(word)} occurrences. Summed over the corpus, such shares are "
+        f"probability. `{word}` gets {_share_kept_whole(page):.1%} of its word's "
+        f"{History(page.pruning()).word_count(word)} occurrences. Summed over the corpus, such shares are "
         "a piece's **expected count**."
     )
 
 
 @LESSON.step("unigram", _ESTEP | {"unigram.pass": 2})
-def maximisation(scene: Scene) -> str:
-    before, after = scene.pruning().rounds[0].log_likelihoods
+def maximisation(page: PageState) -> str:
+    before, after = page.pruning().rounds[0].log_likelihoods
     return (
         "The **M-step** turns those counts into new probabilities, and the E-step runs again: "
-        f"`{scene['unigram.text']}` now gets {_share_kept_whole(scene):.1%}. The corpus's log-likelihood is "
+        f"`{page['unigram.text']}` now gets {_share_kept_whole(page):.1%}. The corpus's log-likelihood is "
         f"up from {signed(before, 1)} to {signed(after, 1)}. Taking the two steps in turn is **EM**."
     )
 
 
 @LESSON.step("unigram", _HUG | _training("hugs", 1))
-def loss(scene: Scene) -> str:
-    history = History(scene.pruning())
+def loss(page: PageState) -> str:
+    history = History(page.pruning())
     (last,) = history.standings(0, [len(history.pieces) - 1])
     return (
         "Now **prune**. A piece's loss estimates the likelihood that would go if each use of it were "
@@ -74,8 +74,8 @@ def loss(scene: Scene) -> str:
 
 
 @LESSON.step("unigram", _PROSE | _training("unhappiest", 1))
-def rounds(scene: Scene) -> str:
-    run = scene.pruning()
+def rounds(page: PageState) -> str:
+    run = page.pruning()
     return (
         f"On running text there are {len(run.rounds[0].seeds):,} seeds. Each round refits them and prunes "
         f"{run.settings.prune_share:.0%}, a little at a time, because one piece's worth depends on the "
@@ -84,8 +84,8 @@ def rounds(scene: Scene) -> str:
 
 
 @LESSON.step("unigram", _PROSE | _training("unhappiest", END))
-def result(scene: Scene) -> str:
-    run, word = scene.pruning(), scene["unigram.text"]
+def result(page: PageState) -> str:
+    run, word = page.pruning(), page["unigram.text"]
     return (
         f"After {len(run.rounds)} rounds, {len(run.rounds[-1].seeds):,} pieces are left, and “{word}” is "
         f"{split(run.tokenizer, word)}. There is no list of merges, only pieces and their probabilities. "

@@ -3,7 +3,7 @@
 import math
 
 from explorer.engine.wording import signed
-from explorer.lessons.lesson import END, Lesson, Scene, lattice_of
+from explorer.lessons.lesson import END, Lesson, PageState, lattice_of
 from explorer.lessons.markup import product_working, spelled
 
 LESSON = Lesson(
@@ -16,8 +16,8 @@ LESSON = Lesson(
     lattice_of("lower", "lower", 0) | {"unigram.scale": "probability", "unigram.path": 2},
     tells_step=0,
 )
-def paths(scene: Scene) -> str:
-    lattice = scene.lattice()
+def paths(page: PageState) -> str:
+    lattice = page.lattice()
     path = lattice.nbest(2)[1]
     return (
         "Unigram gives each piece a probability, whatever its neighbours. In this **lattice** each line is "
@@ -27,8 +27,8 @@ def paths(scene: Scene) -> str:
 
 
 @LESSON.step("unigram", lattice_of("lower", "lower", 3), tells_step=3)
-def prefixes(scene: Scene) -> str:
-    lattice, position = scene.lattice(), scene["unigram.step"]
+def prefixes(page: PageState) -> str:
+    lattice, position = page.lattice(), page["unigram.step"]
     last = lattice.viterbi_table()[position]
     return (
         "In logarithms, scores add, and nearer to zero is better. **Viterbi** goes left to right, and "
@@ -40,9 +40,9 @@ def prefixes(scene: Scene) -> str:
 
 # A new word, since the steps before have listed the paths of "lower".
 @LESSON.step("unigram", lattice_of("newest", "newest", 6) | {"unigram.scale": "log", "predict": True})
-def guess(scene: Scene) -> str:
-    lattice = scene.lattice()
-    arriving = spelled(edge.piece for edge in lattice.edges if edge.end == scene["unigram.step"])
+def guess(page: PageState) -> str:
+    lattice = page.lattice()
+    arriving = spelled(edge.piece for edge in lattice.edges if edge.end == page["unigram.step"])
     return (
         f"Your go, on a new word. These pieces end at the last position: {arriving}. Add each one's score "
         "to the best score where it starts. Which total is highest? Step the player forward to check."
@@ -50,18 +50,18 @@ def guess(scene: Scene) -> str:
 
 
 @LESSON.step("unigram", lattice_of("newest", "newest", 8))
-def backpointers(scene: Scene) -> str:
-    best = scene.lattice().best()
+def backpointers(page: PageState) -> str:
+    best = page.lattice().best()
     return (
         "Each position also remembers the piece that won there. Following those **backpointers** from the "
-        f"end gives the best path: for “{scene['unigram.text']}”, {spelled(best.pieces)}. The list ranks "
+        f"end gives the best path: for “{page['unigram.text']}”, {spelled(best.pieces)}. The list ranks "
         "the runners-up, which are called the n-best."
     )
 
 
 @LESSON.step("unigram", lattice_of("newest", "newest", END))
-def not_greedy(scene: Scene) -> str:
-    best, greedy = scene.lattice().best(), scene.lattice().greedy()
+def not_greedy(page: PageState) -> str:
+    best, greedy = page.lattice().best(), page.lattice().greedy()
     return (
         f"Longest match would take {spelled(greedy.pieces)}, at {math.exp(greedy.log_prob):.2g}. Viterbi "
         f"weighs whole paths, and finds one {math.exp(best.log_prob - greedy.log_prob):.2g} times as "
@@ -70,8 +70,8 @@ def not_greedy(scene: Scene) -> str:
 
 
 @LESSON.step("unigram", lattice_of("model", "interested", END))
-def many_paths(scene: Scene) -> str:
-    lattice = scene.lattice()
+def many_paths(page: PageState) -> str:
+    lattice = page.lattice()
     return (
         f"With a trained vocabulary, this word has {lattice.path_count():,} paths, and the number "
         f"multiplies as a word gets longer. Viterbi looks at each of its {len(lattice.edges)} pieces once, "

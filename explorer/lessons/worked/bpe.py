@@ -1,6 +1,6 @@
 """BPE by hand, and as a library is usually asked to train it."""
 
-from explorer.lessons.lesson import Lesson, Scene, inspecting, split
+from explorer.lessons.lesson import Lesson, PageState, inspecting, split
 from explorer.lessons.markup import spelled
 
 TOPIC = Lesson("worked-bpe", "BPE")
@@ -15,8 +15,8 @@ _LIBRARY = {
 
 
 @TOPIC.step("bpe", _LOW | {"bpe.view": "training", "bpe.step": 0}, "Merging four words", tells_step=1)
-def four_words(scene: Scene) -> str:
-    run = scene.merging("bpe")
+def four_words(page: PageState) -> str:
+    run = page.merging("bpe")
     first = run.merges[0]
     return (
         f"The words are spelled in {len(run.corpus.alphabet)} symbols, with `</w>`; the vocabulary also has "
@@ -26,8 +26,8 @@ def four_words(scene: Scene) -> str:
 
 
 @TOPIC.step("bpe", _LOW | {"bpe.view": "training", "bpe.step": 5}, "The list of merges")
-def merge_list(scene: Scene) -> str:
-    merges = scene.merging("bpe").merges[: scene["bpe.step"]]
+def merge_list(page: PageState) -> str:
+    merges = page.merging("bpe").merges[: page["bpe.step"]]
     made = ", ".join(f"`{merge.left}{merge.right}` ({merge.count})" for merge in merges)
     return f"So far training has made, in order and with their counts: {made}. That list is the whole model."
 
@@ -37,9 +37,9 @@ def merge_list(scene: Scene) -> str:
     _LOW | {"bpe.view": "encoding", "bpe.merges": 5, "bpe.encode.step": 0},
     "Encoding “lowest”",
 )
-def lowest(scene: Scene) -> str:
-    merges = scene["bpe.merges"]
-    result = split(scene.merging("bpe").tokenizer_at(merges), scene["sentence"])
+def lowest(page: PageState) -> str:
+    merges = page["bpe.merges"]
+    result = split(page.merging("bpe").tokenizer_at(merges), page["sentence"])
     return (
         f"The corpus does not have this word. Step through the first {merges} merges, earliest first, and "
         f"it ends as {result}."
@@ -51,18 +51,18 @@ def lowest(scene: Scene) -> str:
     inspecting("bpe", "The quickest printer is low-key.") | _LIBRARY,
     "Training on a text file",
 )
-def on_a_file(scene: Scene) -> str:
+def on_a_file(page: PageState) -> str:
     return (
         f"A typical recipe: cut at spaces, reserve special tokens, merge no pair seen under "
-        f"{scene['min_pair_count']} times, and ask for {scene['vocab_size']:,} tokens. This short text runs "
-        f"out of pairs at {scene.tokenizer('bpe').vocab_size:,}. Here are a sentence's tokens and ids."
+        f"{page['min_pair_count']} times, and ask for {page['vocab_size']:,} tokens. This short text runs "
+        f"out of pairs at {page.tokenizer('bpe').vocab_size:,}. Here are a sentence's tokens and ids."
     )
 
 
 @TOPIC.step(
     "inspect", _LIBRARY | {"inspect.view": "export", "inspect.model": "trained:bpe"}, "Saving and loading it"
 )
-def saving(scene: Scene) -> str:
+def saving(page: PageState) -> str:
     return (
         "The same tokenizer as a file, with the Python that loads it in Hugging Face's library. Before it "
         "was offered, that library read it and gave the same ids as this app."

@@ -4,7 +4,7 @@ import math
 
 from explorer.engine.unigram.lattice import Segmentation
 from explorer.engine.wording import signed
-from explorer.lessons.lesson import END, Lesson, Scene, lattice_of
+from explorer.lessons.lesson import END, Lesson, PageState, lattice_of
 from explorer.lessons.markup import product_working, spelled
 from explorer.samples import probability_table
 from explorer.views.unigram.probabilities import probability
@@ -25,8 +25,8 @@ def _in_logs(path: Segmentation) -> str:
     lattice_of("typed", "lower", END) | {"unigram.typed": _TWO_PIECES, "unigram.scale": "probability"},
     "The probability of a split",
 )
-def product(scene: Scene) -> str:
-    best = scene.lattice().best()
+def product(page: PageState) -> str:
+    best = page.lattice().best()
     return (
         "No piece depends on its neighbours, so their probabilities multiply: "
         f"{spelled(best.pieces)} has {product_working(best)}."
@@ -34,8 +34,8 @@ def product(scene: Scene) -> str:
 
 
 @TOPIC.step("unigram", lattice_of("lower", "lower", 0), "Viterbi on “lower”")
-def viterbi(scene: Scene) -> str:
-    scores = ", ".join(signed(score) for score, _ in scene.lattice().viterbi_table()[1:])
+def viterbi(page: PageState) -> str:
+    scores = ", ".join(signed(score) for score, _ in page.lattice().viterbi_table()[1:])
     return (
         "Step forward to find the best log probability for each beginning of the word: "
         f"{scores}. Then follow the backpointers from the end."
@@ -43,8 +43,8 @@ def viterbi(scene: Scene) -> str:
 
 
 @TOPIC.step("unigram", lattice_of("lower", "lower", END), "Checking it against every path")
-def every_path(scene: Scene) -> str:
-    lattice = scene.lattice()
+def every_path(page: PageState) -> str:
+    lattice = page.lattice()
     best, second, *_, worst = lattice.nbest(lattice.path_count())
     return (
         f"The list ranks the {lattice.path_count()} paths, from {_in_logs(best)} and {_in_logs(second)} down "
@@ -53,8 +53,8 @@ def every_path(scene: Scene) -> str:
 
 
 @TOPIC.step("unigram", lattice_of("newest", "newest", END), "The ways to split “newest”")
-def newest(scene: Scene) -> str:
-    lattice = scene.lattice()
+def newest(page: PageState) -> str:
+    lattice = page.lattice()
     best, second, *_, worst = lattice.nbest(lattice.path_count())
     return (
         f"Of {lattice.path_count()} paths, {spelled(best.pieces)} wins with {product_working(best)}. The "
@@ -68,8 +68,8 @@ def newest(scene: Scene) -> str:
     lattice_of("typed", "newest", END) | {"unigram.typed": _WITHOUT_NEWEST, "unigram.scale": "probability"},
     "A piece that can be spared",
 )
-def spared(scene: Scene) -> str:
-    before, after = Scene(newest.values).lattice(), scene.lattice()
+def spared(page: PageState) -> str:
+    before, after = PageState(newest.values).lattice(), page.lattice()
     return (
         f"The same table without `newest`. The best path is still {spelled(after.best().pieces)}, and all "
         f"paths together fall from {math.exp(before.log_total()):.3g} to "
@@ -78,8 +78,8 @@ def spared(scene: Scene) -> str:
 
 
 @TOPIC.step("unigram", lattice_of("hug", "pug", END), "A tie")
-def tie(scene: Scene) -> str:
-    best, second = scene.lattice().nbest(2)
+def tie(page: PageState) -> str:
+    best, second = page.lattice().nbest(2)
     return (
         f"{spelled(best.pieces)} and {spelled(second.pieces)} both have {probability(best.log_prob)}. As in "
         "the real libraries, the path with the longer last piece wins."

@@ -2,7 +2,7 @@
 
 from explorer.engine.unigram.draws import Sampler
 from explorer.engine.wording import percent, signed
-from explorer.lessons.lesson import END, Lesson, Scene, inspecting, lattice_of, split
+from explorer.lessons.lesson import END, Lesson, PageState, inspecting, lattice_of, split
 from explorer.lessons.markup import spelled
 
 TOPIC = Lesson("worked-unigram", "Unigram: training and sampling")
@@ -23,8 +23,8 @@ _LOWERING = _SMALL | {"unigram.model": _LIBRARY, "unigram.text": "lowering", "sa
     "Pruning, round by round",
     tells_step=END,
 )
-def pruning(scene: Scene) -> str:
-    run = scene.pruning()
+def pruning(page: PageState) -> str:
+    run = page.pruning()
     sizes = " → ".join(str(len(round.seeds)) for round in run.rounds)
     return (
         f"Merging grows a vocabulary; pruning shrinks one. Step forward, and the pieces go {sizes}. The "
@@ -37,8 +37,8 @@ def pruning(scene: Scene) -> str:
     _SMALL | {"inspect.view": "vocabulary", "inspect.kind": "all", "inspect.model": _LIBRARY},
     "A SentencePiece model's pieces",
 )
-def pieces(scene: Scene) -> str:
-    tokenizer = scene.by_sentencepiece()
+def pieces(page: PageState) -> str:
+    tokenizer = page.by_sentencepiece()
     score = tokenizer.scores[tokenizer.vocabulary.ids["▁the"]]
     return (
         f"The real library trained these {tokenizer.vocab_size} tokens on the sample prose. After the "
@@ -52,9 +52,9 @@ def pieces(scene: Scene) -> str:
     inspecting("unigram", "the newest lamp") | _SMALL | {"inspect.model": _LIBRARY},
     "Encoding and decoding with it",
 )
-def round_trip(scene: Scene) -> str:
+def round_trip(page: PageState) -> str:
     return (
-        f"The best path is {split(scene.by_sentencepiece(), scene['inspect.text'])}, and each piece has an "
+        f"The best path is {split(page.by_sentencepiece(), page['inspect.text'])}, and each piece has an "
         "id. To decode, join the pieces and turn each `▁` back into a space."
     )
 
@@ -64,11 +64,11 @@ def round_trip(scene: Scene) -> str:
     _LOWERING | {"unigram.view": "reference", "unigram.picture": "code"},
     "The n best for “lowering”",
 )
-def n_best(scene: Scene) -> str:
-    best, second = scene.by_sentencepiece().lattice(scene["unigram.text"]).nbest(2)
+def n_best(page: PageState) -> str:
+    best, second = page.by_sentencepiece().lattice(page["unigram.text"]).nbest(2)
     return (
         f"Plain encoding always gives {spelled(best.pieces)}, and {spelled(second.pieces)} is next. The "
-        f"table has the library's own list, and how often it draws each at α = {scene['sampling.alpha']}."
+        f"table has the library's own list, and how often it draws each at α = {page['sampling.alpha']}."
     )
 
 
@@ -77,8 +77,8 @@ def n_best(scene: Scene) -> str:
     _LOWERING | {"sampling.view": "epochs", "unigram.table": "model", "sampling.seed": 0},
     "A few random splits",
 )
-def draws(scene: Scene) -> str:
-    sampler = Sampler(scene.lattice(), scene["sampling.alpha"])
+def draws(page: PageState) -> str:
+    sampler = Sampler(page.lattice(), page["sampling.alpha"])
     return (
         f"With sampling on, each call draws one of {sampler.path_count()} paths. At α = {sampler.alpha} the "
         f"best has a chance of just {percent(sampler.likeliest(1)[1][0])}. Press **Draw again**."
@@ -96,10 +96,10 @@ def draws(scene: Scene) -> str:
     },
     "Chances and temperature",
 )
-def temperature(scene: Scene) -> str:
-    (best, *_, third), chances = Sampler(scene.lattice(), scene["sampling.alpha"]).likeliest(3)
+def temperature(page: PageState) -> str:
+    (best, *_, third), chances = Sampler(page.lattice(), page["sampling.alpha"]).likeliest(3)
     return (
-        f"At α = {scene['sampling.alpha']:g}, draws follow the model: {spelled(best.pieces)} has a chance of "
+        f"At α = {page['sampling.alpha']:g}, draws follow the model: {spelled(best.pieces)} has a chance of "
         f"{percent(chances[0])}, and {spelled(third.pieces)} of {percent(chances[2])}. Lower α, which raises "
         "the temperature, and they even out."
     )
@@ -110,9 +110,9 @@ def temperature(scene: Scene) -> str:
     lattice_of("model", "lowering believed salesmen zqxjv", END) | _SMALL | {"unigram.model": _LIBRARY},
     "How close is the runner-up?",
 )
-def runner_up(scene: Scene) -> str:
-    *words, odd = scene["unigram.text"].split()
-    pairs = {word: scene.by_sentencepiece().lattice(word).nbest(2) for word in words}
+def runner_up(page: PageState) -> str:
+    *words, odd = page["unigram.text"].split()
+    pairs = {word: page.by_sentencepiece().lattice(word).nbest(2) for word in words}
     gaps = ", ".join(
         f"{best.log_prob - second.log_prob:.1f} for “{word}”" for word, (best, second) in pairs.items()
     )
@@ -127,7 +127,7 @@ def runner_up(scene: Scene) -> str:
     {"corpus": "prose", "inspect.view": "export", "inspect.model": "trained:unigram"},
     "One model, two libraries",
 )
-def two_libraries(scene: Scene) -> str:
+def two_libraries(page: PageState) -> str:
     return (
         "A Unigram model is just pieces and scores, so Hugging Face's library and SentencePiece can both "
         "run the one trained here. Each file comes with the Python that loads it."

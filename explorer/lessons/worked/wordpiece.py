@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from explorer.lessons.lesson import Lesson, Scene, inspecting, split
+from explorer.lessons.lesson import Lesson, PageState, inspecting, split
 from explorer.lessons.markup import ratio_working, spelled
 
 TOPIC = Lesson("worked-wordpiece", "WordPiece")
@@ -28,14 +28,14 @@ def _matching(pieces: str) -> dict[str, Any]:
     }
 
 
-def _matched(scene: Scene) -> str:
-    return split(scene.typed_wordpiece(), scene["sentence"])
+def _matched(page: PageState) -> str:
+    return split(page.typed_wordpiece(), page["sentence"])
 
 
 @TOPIC.step("wordpiece", _scores("low", "newest", "ratio"), "Equal counts, unequal scores")
-def equal_counts(scene: Scene) -> str:
-    first = scene.merging("wordpiece").merges[0]
-    common, rarer = scene.merging("wordpiece", "frequency").rivals(0)[:2]
+def equal_counts(page: PageState) -> str:
+    first = page.merging("wordpiece").merges[0]
+    common, rarer = page.merging("wordpiece", "frequency").rivals(0)[:2]
     return (
         f"{spelled(common[:2])} scores {ratio_working(common)}, and {spelled(rarer[:2])}, just as frequent, "
         f"{ratio_working(rarer)}. Neither wins: among all the pairs, {spelled(first[:2])} leads with "
@@ -44,8 +44,8 @@ def equal_counts(scene: Scene) -> str:
 
 
 @TOPIC.step("wordpiece", _scores("low", "newest", "likelihood"), "The gain in likelihood")
-def gain(scene: Scene) -> str:
-    first, second = scene.merging("wordpiece").rivals(0)[:2]
+def gain(page: PageState) -> str:
+    first, second = page.merging("wordpiece").rivals(0)[:2]
     return (
         f"Scored by what each merge adds to the corpus's log-likelihood, {spelled(first[:2])} comes first, "
         f"with {first.score:.2f}, and {spelled(second[:2])} next, with {second.score:.2f}. So the ratio "
@@ -54,8 +54,8 @@ def gain(scene: Scene) -> str:
 
 
 @TOPIC.step("wordpiece", _scores("hug", "hugs", "ratio"), "The ratio on five words", tells_step=2)
-def five_words(scene: Scene) -> str:
-    run = scene.merging("wordpiece")
+def five_words(page: PageState) -> str:
+    run = page.merging("wordpiece")
     first, second = run.merges[:2]
     return (
         f"{spelled(first[:2])} merges first, with {ratio_working(first)}. Step forward: "
@@ -65,25 +65,23 @@ def five_words(scene: Scene) -> str:
 
 
 @TOPIC.step("wordpiece", _matching("new ##est ##e ##s ##t"), "Longest match on “newest”")
-def longest_match(scene: Scene) -> str:
+def longest_match(page: PageState) -> str:
     return (
         "Try the whole word, then ever shorter beginnings, until one is in the vocabulary. Do the same "
-        f"with the rest, marked `##`. Step forward to reach {_matched(scene)}."
+        f"with the rest, marked `##`. Step forward to reach {_matched(page)}."
     )
 
 
 @TOPIC.step("wordpiece", _matching("new ##e ##s ##t"), "With a piece missing")
-def piece_missing(scene: Scene) -> str:
-    return (
-        f"Take `##est` away, and the ending has to be spelled out. Step forward to reach {_matched(scene)}."
-    )
+def piece_missing(page: PageState) -> str:
+    return f"Take `##est` away, and the ending has to be spelled out. Step forward to reach {_matched(page)}."
 
 
 @TOPIC.step("wordpiece", _matching("##e ##w ##est ##s ##t"), "With no way to start")
-def no_start(scene: Scene) -> str:
+def no_start(page: PageState) -> str:
     return (
         "Now no piece begins the word, not even `n`. It does not help that the rest could be spelled: the "
-        f"whole word becomes {_matched(scene)}."
+        f"whole word becomes {_matched(page)}."
     )
 
 
@@ -93,9 +91,9 @@ def no_start(scene: Scene) -> str:
     | {"wordpiece.rule": "frequency", "special_tokens": "[CLS] [SEP] [PAD] [MASK]"},
     "As Hugging Face trains it",
 )
-def by_frequency(scene: Scene) -> str:
+def by_frequency(page: PageState) -> str:
     return (
         "That library's WordPiece trainer picks merges by frequency, as BPE does; only the `##` and the "
         "longest match are WordPiece's. Trained that way on the sample prose, “printers” is "
-        f"{split(scene.tokenizer('wordpiece'), 'printers')}."
+        f"{split(page.tokenizer('wordpiece'), 'printers')}."
     )

@@ -83,12 +83,12 @@ def _usual_number(chosen: Subject, progress: Progress) -> int:
 
 def _new_tokens(chosen: Subject, run: Extension) -> None:
     if run.merging and run.merging.run.steps:
-        film = chosen.run(
-            ("film", run.vocab_size), "Drawing the merges", lambda _: adapting.continued_film(run)
+        animation = chosen.run(
+            ("animation", run.vocab_size), "Drawing the merges", lambda _: adapting.continued_animation(run)
         )
         state.tie("adapt.step", chosen.key)
         label = f"Continued {ALGORITHMS[run.base.algorithm]} training"
-        player.play("adapt.step", film, label=label, unit="Merge", autoplay=True)
+        player.play("adapt.step", animation, label=label, unit="Merge", autoplay=True)
     else:
         pieces = chosen.run(
             ("pieces", run.vocab_size), "Listing tokens", lambda _: adapting.first_pieces(run)

@@ -11,8 +11,8 @@ from explorer.samples import SAMPLES, sample_corpus
 from explorer.ui import controls, cost, layout, player, show, state, work
 from explorer.ui.bpe import check_inputs
 from explorer.ui.files import File
-from explorer.views.merging.merges import MOST_STEPS, merges_film
-from explorer.views.merging.replay import replay_film
+from explorer.views.merging.merges import MOST_STEPS, merges_animation
+from explorer.views.merging.replay import replay_animation
 from explorer.views.merging.verdict import encoding_verdict, training_verdict
 
 _PARTS = {"trainer": "My trainer", "encoder": "My encoder"}
@@ -44,14 +44,14 @@ def _example() -> MergeList:
     )
 
 
-def _show_verdict(card: str, title: str, *, has_film: bool) -> bool:
+def _show_verdict(card: str, title: str, *, has_animation: bool) -> bool:
     """Returns whether the player follows. A projector has room for only one of the two."""
     shown = None
-    if has_film and state.projecting():
+    if has_animation and state.projecting():
         shown = controls.switch("check.shown", "Show", _PICTURES, label_visibility="collapsed")
     if shown != "player":
         show.picture(card, "verdict", title)
-    return has_film and shown != "verdict"
+    return has_animation and shown != "verdict"
 
 
 def _trainer(file: File | None, merges: MergeList) -> None:
@@ -76,12 +76,12 @@ def _trainer(file: File | None, merges: MergeList) -> None:
         size=cost.Cost(cost.of_text(corpus), needs_worker=bool(assignment.get("pattern"))),
         public=not file and not any(assignment.values()),
     )
-    if _show_verdict(training_verdict(report), report.headline, has_film=report.run.steps > 0):
+    if _show_verdict(training_verdict(report), report.headline, has_animation=report.run.steps > 0):
         last = min(report.run.steps, MOST_STEPS)
         state.tie("check.step", (corpus.fingerprint, report.headline, merges.pairs[:last]))
         player.play(
             "check.step",
-            work.remember(("merges", key), lambda: merges_film(report.run)),
+            work.remember(("merges", key), lambda: merges_animation(report.run)),
             label=f"BPE training under {report.rules.label}",
             unit="Merge",
             start=min(report.step or report.merges, last),
@@ -115,10 +115,11 @@ def _encoder(file: File | None, merges: MergeList) -> None:
         lambda _: check_encoding(text, merges, parse_ids(typed), **assignment),
         size=cost.Cost(len(text) + len(merges.pairs), needs_worker=bool(assignment.get("pattern"))),
     )
-    has_film = 0 < len(report.word) <= _LONGEST_REPLAY and not report.is_special
-    if _show_verdict(encoding_verdict(report), report.headline, has_film=has_film):
+    has_animation = 0 < len(report.word) <= _LONGEST_REPLAY and not report.is_special
+    if _show_verdict(encoding_verdict(report), report.headline, has_animation=has_animation):
         state.tie("check.encode.step", report.word)
-        film = work.remember(
-            ("replay", key), lambda: replay_film(report.tokenizer, [report.word], len(merges.pairs), "text")
+        animation = work.remember(
+            ("replay", key),
+            lambda: replay_animation(report.tokenizer, [report.word], len(merges.pairs), "text"),
         )
-        player.play("check.encode.step", film, label="BPE encoding")
+        player.play("check.encode.step", animation, label="BPE encoding")

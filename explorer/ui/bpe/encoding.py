@@ -9,7 +9,7 @@ from explorer.ui.models import Model
 from explorer.ui.text_parts import part_to_show
 from explorer.views import tokens
 from explorer.views.merging.merge_tree import merge_tree_dot
-from explorer.views.merging.replay import replay_film
+from explorer.views.merging.replay import replay_animation
 
 _PICTURES = {"replay": "Replay", "trees": "Merge trees"}
 _TREE_ROOM = 980, 430  # pixels, on the smallest projector
@@ -32,12 +32,12 @@ def view(model: Model) -> None:
         if not controls.guessing("bpe.reveal", "Reveal", "Into which tokens do the merges split this word?"):
             _trees(tokenizer, word, merges, bytes_as, _TREE_ROOM)
         return
-    film = work.remember(
+    animation = work.remember(
         ("replay", model.key, tuple(words), merges, bytes_as),
-        lambda: replay_film(tokenizer, words, merges, bytes_as),
+        lambda: replay_animation(tokenizer, words, merges, bytes_as),
     )
     state.tie("bpe.encode.step", words)
-    player.play("bpe.encode.step", film, label="BPE encoding")
+    player.play("bpe.encode.step", animation, label="BPE encoding")
     if not picture:
         with show.solution("trees"):
             with st.container(horizontal=True, gap="medium"):

@@ -6,7 +6,7 @@ import streamlit as st
 
 from explorer.engine import Settings
 from explorer.engine.metrics.groups import GROUP_MEASURES, HIGHEST_TEMPERATURE, reweighted
-from explorer.engine.metrics.holdout import Split
+from explorer.engine.metrics.holdout import DataSplit
 from explorer.engine.metrics.scorecard import Score, score
 from explorer.engine.training import Progress, train_with
 from explorer.samples import DEFAULT_SAMPLE
@@ -87,7 +87,7 @@ def temperature(lineup: Lineup) -> float:
     return state.number("compare.temperature", *_TEMPERATURES) if _can_reweight(lineup.split) else 1.0
 
 
-def _can_reweight(split: Split) -> bool:
+def _can_reweight(split: DataSplit) -> bool:
     return split.source != "whole" and len(split.training.documents) > 1
 
 

@@ -12,7 +12,7 @@ import streamlit as st
 
 from explorer.engine import Corpus, ExplorerError, Run, Settings, Tokenizer, formats
 from explorer.engine.metrics import baselines, holdout
-from explorer.engine.metrics.holdout import Split
+from explorer.engine.metrics.holdout import DataSplit
 from explorer.engine.metrics.intervals import Bootstrap
 from explorer.engine.metrics.ranking import Entry, Origin
 from explorer.engine.metrics.scorecard import Score, score
@@ -66,7 +66,7 @@ def run_all(tasks: Mapping[int, Task[Result]]) -> dict[int, Result]:
 class Lineup:
     key: Hashable  # stands for the split
     name: str  # of the corpus, or of the text that real models are scored on
-    split: Split
+    split: DataSplit
     bootstrap: Bootstrap
     size: int | None  # the common vocabulary size; None for real models
     entries: Sequence[Entry] = ()
@@ -164,7 +164,7 @@ def _held_out(on_files: str, percent: int, seed: int, alignment: str) -> Lineup:
     corpus, test = state.corpus(), state.use(on_files).corpus() if on_files else None
     key = ("split", _identity(corpus), _identity(test) if test else (percent, seed), alignment)
 
-    def divide(_: Progress) -> tuple[Split, Bootstrap]:
+    def divide(_: Progress) -> tuple[DataSplit, Bootstrap]:
         if test:
             split = holdout.with_test_files(corpus, test, alignment)
         else:

@@ -11,8 +11,8 @@ from explorer.ui import layout, player, show, state
 from explorer.ui.learn.lessons import tour_button
 from explorer.ui.start.rows import baselines, our_rows, sentence_box, your_text
 from explorer.views import splits
-from explorer.views.film import Film
-from explorer.views.merging.merges import merges_film
+from explorer.views.animation import Animation
+from explorer.views.merging.merges import merges_animation
 
 __all__ = ["cards", "get_ready", "growing_vocabulary", "one_sentence_every_way", "welcome", "your_text"]
 
@@ -48,17 +48,17 @@ def one_sentence_every_way() -> None:
 
 def growing_vocabulary() -> None:
     st.header("Watch BPE merge letters into tokens", anchor=False)
-    player.play("start.step", _film(), label="BPE on four words", unit="Merge", autoplay=True)
+    player.play("start.step", _animation(), label="BPE on four words", unit="Merge", autoplay=True)
 
 
 @cache
-def _film() -> Film:
-    return merges_film(train(sample_corpus("low"), "bpe"))
+def _animation() -> Animation:
+    return merges_animation(train(sample_corpus("low"), "bpe"))
 
 
 def get_ready() -> None:
     """Do the page's work for the default corpus, which needs no visitor."""
-    _film()
+    _animation()
     sample_corpus(DEFAULT_SAMPLE)
     for algorithm in ALGORITHMS if DEFAULT_SAMPLE == "mixed" else ():
         ready_made(algorithm).encode(SAMPLES[DEFAULT_SAMPLE].sentence)

@@ -62,10 +62,10 @@ function wordsAt(words, step) {
   });
 }
 
-export function drawMerges(film, step, sentence, concealed) {
-  const { labels, styles, base, width } = film;
+export function drawMerges(animation, step, sentence, concealed) {
+  const { labels, styles, base, width } = animation;
   const chip = (id, extra = "") => span(`tok ${styles[id]} ${extra}`, labels[id]);
-  const pairOf = (row) => [chip(film.left[row]), chip(film.right[row])];
+  const pairOf = (row) => [chip(animation.left[row]), chip(animation.right[row])];
   const made = step > 0 ? base + step - 1 : null;
   const top = Math.max(step - 1, 0) * width; // the first row of the contest that this step settled
 
@@ -78,18 +78,18 @@ export function drawMerges(film, step, sentence, concealed) {
     return span("joining", halves, chip(id, "lit"));
   };
 
-  const words = wordsAt(film.words, step).map(([count, ids]) =>
-    div("word", span("times", `${whole(count)} ×`), span("toks", ...(film.whole ? ids : fit(ids, made, labels)).map(token))),
+  const words = wordsAt(animation.words, step).map(([count, ids]) =>
+    div("word", span("times", `${whole(count)} ×`), span("toks", ...(animation.whole ? ids : fit(ids, made, labels)).map(token))),
   );
-  const main = div("merge-words", element("h2", "", film.wordsTitle[step > 0 ? 1 : 0]), div("word-list", ...words));
-  if (film.whole) {
+  const main = div("merge-words", element("h2", "", animation.wordsTitle[step > 0 ? 1 : 0]), div("word-list", ...words));
+  if (animation.whole) {
     // A few short words are drawn as large as their unmerged forms allow.
-    const widths = wordsAt(film.words, 0).map(([, ids]) => ids.reduce((sum, id) => sum + chipWidth(labels[id]), 0));
+    const widths = wordsAt(animation.words, 0).map(([, ids]) => ids.reduce((sum, id) => sum + chipWidth(labels[id]), 0));
     main.style = `--line-length: ${Math.max(...widths)}; --rows: ${words.length}`;
   } else if (step > 0) {
     // These words were picked for holding the pair, so a class guesses among the rivals instead.
-    const spell = (row) => labels[film.left[row]] + labels[film.right[row]];
-    const choices = rivalRows(film, top).sort((a, b) => spell(a).localeCompare(spell(b)));
+    const spell = (row) => labels[animation.left[row]] + labels[animation.right[row]];
+    const choices = rivalRows(animation, top).sort((a, b) => spell(a).localeCompare(spell(b)));
     const pairs = choices.map((row) => span("toks", ...pairOf(row)));
     const question = div("question choices", element("h2", "", "It is one of these"), div("", ...pairs));
     main.replaceChildren(question, div("answer", ...main.children));
@@ -103,17 +103,17 @@ export function drawMerges(film, step, sentence, concealed) {
 
   const headline =
     step === 0
-      ? div("headline", film.opening)
+      ? div("headline", animation.opening)
       : div(
           "headline",
           span("question", `Merge ${whole(step)}: which pair is next?`),
-          span("answer", `Merge ${whole(step)} `, chip(film.left[top]), " + ", chip(film.right[top]), " → ", chip(made, "lit")),
+          span("answer", `Merge ${whole(step)} `, chip(animation.left[top]), " + ", chip(animation.right[top]), " → ", chip(made, "lit")),
         );
-  const saved = step > 0 ? ` (−${whole(film.lengths[step - 1] - film.lengths[step])})` : "";
+  const saved = step > 0 ? ` (−${whole(animation.lengths[step - 1] - animation.lengths[step])})` : "";
   const totals = div(
     "totals",
-    span("", "Vocabulary ", element("b", "vocabulary-size", whole(film.sizes?.[step] ?? base + step))),
-    span(step ? "answer" : "", "Corpus ", element("b", "corpus-length", whole(film.lengths[step])), ` tokens${saved}`),
+    span("", "Vocabulary ", element("b", "vocabulary-size", whole(animation.sizes?.[step] ?? base + step))),
+    span(step ? "answer" : "", "Corpus ", element("b", "corpus-length", whole(animation.lengths[step])), ` tokens${saved}`),
   );
 
   const listed = [];
@@ -122,7 +122,7 @@ export function drawMerges(film, step, sentence, concealed) {
     listed.push(div(number === step ? "word answer arriving" : "word", ...entry));
   }
   const history = div("merge-list", element("h2", "", "Merges, in order"), div("word-list", ...listed));
-  const body = div("merge-body", main, rivals(film, step, top, pairOf), history, typed);
+  const body = div("merge-body", main, rivals(animation, step, top, pairOf), history, typed);
   for (const row of body.querySelectorAll(".toks")) {
     shade(row.querySelectorAll(".tok:not(.joining > *)"));
     if (!concealed) shade(row.querySelectorAll(".tok:not(.halves > *)"));
@@ -130,32 +130,32 @@ export function drawMerges(film, step, sentence, concealed) {
   return div("merges", div("merge-head", headline, totals), body);
 }
 
-function rivalRows(film, top) {
+function rivalRows(animation, top) {
   const rows = [];
-  for (let row = top; row < top + film.width && film.count[row] > 0; row += 1) rows.push(row);
+  for (let row = top; row < top + animation.width && animation.count[row] > 0; row += 1) rows.push(row);
   return rows;
 }
 
-function rivals(film, step, top, pairOf) {
-  const rows = rivalRows(film, top);
-  const scores = film.score ?? film.count;
+function rivals(animation, step, top, pairOf) {
+  const rows = rivalRows(animation, top);
+  const scores = animation.score ?? animation.count;
   const largest = Math.max(...rows.map((row) => Math.abs(scores[row])), Number.MIN_VALUE);
-  const ties = film.ties[top / film.width];
+  const ties = animation.ties[top / animation.width];
   const bars = rows.map((row, rank) => {
     const bar = span(scores[row] < 0 ? "bar negative" : "bar");
     bar.style.width = `${(100 * Math.abs(scores[row])) / largest}%`;
-    const figure = span("figure", film.score ? score(scores[row]) : element("b", "", whole(scores[row])));
-    if (film.rule === "ratio") {
-      const [count, left, right] = [film.count, film.leftCount, film.rightCount].map((counts) => whole(counts[row]));
+    const figure = span("figure", animation.score ? score(scores[row]) : element("b", "", whole(scores[row])));
+    if (animation.rule === "ratio") {
+      const [count, left, right] = [animation.count, animation.leftCount, animation.rightCount].map((counts) => whole(counts[row]));
       figure.prepend(`${count} / (${left}×`, element("wbr", ""), `${right}) = `);
     }
     const tie = ties > 1 && rank < ties ? span("tie", "tie") : "";
     return div(rank === 0 && step > 0 ? "rival winner" : "rival", span("toks", ...pairOf(row)), span("track", bar), figure, tie);
   });
-  const verdict = ties > 1 ? film.tieRule : "";
+  const verdict = ties > 1 ? animation.tieRule : "";
   const longest = (part) => Math.max(...bars.map((bar) => bar.querySelector(part).textContent.length));
-  const crowded = film.rule === "ratio" && longest(".toks") + longest(".figure") > RIVAL_CHARACTERS;
+  const crowded = animation.rule === "ratio" && longest(".toks") + longest(".figure") > RIVAL_CHARACTERS;
   const list = div(crowded ? "rival-list crowded" : "rival-list", ...bars);
   const body = div(step > 0 ? "answer" : "spoiler", list, element("p", "note", verdict));
-  return div("merge-rivals", element("h2", "", film.rivalsTitle), body);
+  return div("merge-rivals", element("h2", "", animation.rivalsTitle), body);
 }

@@ -1,4 +1,4 @@
-// Fills the blank page of ui/saved_page.py with a picture as it stands on screen, and with its player's film.
+// Fills the blank page of ui/saved_page.py with a picture as it stands on screen, and with its player's animation.
 import { toBase64 } from "./base64.js";
 
 const DRAWN = ".ours, :--graph";
@@ -14,7 +14,7 @@ function copyOf(picture, name) {
 async function placeFor(player) {
   const place = document.createElement("div");
   place.dataset.player = JSON.stringify(player.toSave());
-  place.dataset.film = await toBase64(new Blob([window.explorerFilm.packed]));
+  place.dataset.animation = await toBase64(new Blob([window.explorerAnimation.packed]));
   return place;
 }
 

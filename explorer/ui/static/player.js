@@ -1,4 +1,4 @@
-// The transport: play, pause, step, scrub, speed and keys. It draws films; it computes nothing.
+// The player: play, pause, step, scrub, speed and keys. It draws animations; it computes nothing.
 import { actionFor } from "./keys.js";
 import { drawMerges } from "./merges.js";
 
@@ -69,7 +69,7 @@ export class Player {
     on(this.jump, "change", () => this.seek(Math.round(this.jump.valueAsNumber) || 0));
     on(this.jump, "keydown", (event) => event.key === "Enter" && this.jump.blur());
     on(this.speed, "change", () => !this.tabbed && this.speed.blur());
-    on(window, "explorer-film", () => this.load());
+    on(window, "explorer-animation", () => this.load());
     on(document, "keydown", (event) => this.press(event));
     on(document, "pointerdown", (event) => {
       this.tabbed = false;
@@ -99,8 +99,8 @@ export class Player {
     this.step = Math.min(moved ? data.value : this.step, data.last);
     const differs = (part) => JSON.stringify(before[part]) !== JSON.stringify(data[part]);
     if (moved || differs("predict") || differs("withheld")) this.concealed = data.predict;
-    if (before?.film !== data.film) {
-      this.film = null;
+    if (before?.animation !== data.animation) {
+      this.animation = null;
       this.load();
     } else if (moved || differs("predict") || differs("extra") || differs("withheld")) {
       this.draw();
@@ -108,20 +108,20 @@ export class Player {
   }
 
   load() {
-    const loaded = window.explorerFilm;
-    if (this.film || loaded?.id !== this.data.film || !loaded.film) return;
-    this.film = loaded.film;
+    const loaded = window.explorerAnimation;
+    if (this.animation || loaded?.id !== this.data.animation || !loaded.animation) return;
+    this.animation = loaded.animation;
     this.draw();
     if (this.data.autoplay && !matchMedia("(prefers-reduced-motion: reduce)").matches) this.sight.observe(this.stage);
   }
 
   // What a saved page needs to open at this step.
   toSave() {
-    const { film, last, label, unit, predict, extra } = this.data;
-    return { film, last, label, unit, predict, extra, value: this.step };
+    const { animation, last, label, unit, predict, extra } = this.data;
+    return { animation, last, label, unit, predict, extra, value: this.step };
   }
 
-  // A film further down the page waits for its audience.
+  // An animation further down the page waits for its audience.
   sight = new IntersectionObserver(
     (entries) => entries.at(-1).isIntersecting && this.data.autoplay && !this.timer && this.play(),
     { rootMargin: "0px 0px -150px 0px" },
@@ -211,11 +211,11 @@ export class Player {
 
   draw(forward = false) {
     this.scrub.value = this.jump.value = this.step;
-    if (!this.film) return;
+    if (!this.animation) return;
     this.stage.className = forward && this.speed.value < 16 ? "stage forward" : "stage";
     this.stage.style.setProperty("--pace", `${(0.75 * STEP_MS) / this.speed.value}ms`);
-    if (this.film.frames) this.stage.innerHTML = this.film.frames[this.step];
-    else this.stage.replaceChildren(drawMerges(this.film, this.step, this.data.extra, this.concealed));
+    if (this.animation.frames) this.stage.innerHTML = this.animation.frames[this.step];
+    else this.stage.replaceChildren(drawMerges(this.animation, this.step, this.data.extra, this.concealed));
     this.concealed &&= this.stage.querySelector(".answer") !== null;
     const predicting = this.data.predict;
     const solved = this.stage.querySelector(".solved") !== null;

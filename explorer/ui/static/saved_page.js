@@ -1,13 +1,13 @@
 // The script of a saved page (ui/saved_page.py). It starts the parts that need no server.
 import { fromBase64 } from "./base64.js";
-import { receiveFilm } from "./film.js";
+import { receiveAnimation } from "./animation.js";
 import { Player } from "./player.js";
 import { ReadingLinks } from "./reading_links.js";
 
 const place = document.querySelector("[data-player]");
 if (place) {
   const data = JSON.parse(place.dataset.player);
-  receiveFilm(data.film, fromBase64(place.dataset.film));
+  receiveAnimation(data.animation, fromBase64(place.dataset.animation));
   new Player(place).update({ predict: false, ...data, seek: "saved" }, () => {});
 }
 

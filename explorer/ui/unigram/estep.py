@@ -24,7 +24,7 @@ _PROJECTED_ROWS = 5
 _CANDIDATES = 120
 
 
-class _Scene(NamedTuple):
+class _Drawing(NamedTuple):
     dot: str
     unmarked_dot: str
     tables: str
@@ -53,27 +53,27 @@ def view() -> None:
             lambda _: history.passes(round),
             size=cost.of_text(state.corpus()),
         )
-        scene = work.remember(key, lambda: _in_training(history, round, index, passes[index], part))
+        drawing = work.remember(key, lambda: _in_training(history, round, index, passes[index], part))
     else:
-        scene = work.remember(key, lambda: _alone(source.word_lattice(model, part.word), part.window))
+        drawing = work.remember(key, lambda: _alone(source.word_lattice(model, part.word), part.window))
     question = "Which paths take most of this word's probability, and which pieces gain by it?"
     state.tie("unigram.reveal", (model.key, part.word))
     picture = st.container()
     if controls.guessing("unigram.reveal", "Reveal the shares", question):
         with picture:
             show.graph(
-                scene.unmarked_dot, "estep", f"The pieces of {parts[part]}, with their log probabilities"
+                drawing.unmarked_dot, "estep", f"The pieces of {parts[part]}, with their log probabilities"
             )
             show.caption("Each line is a piece, with its log probability.")
         return
     with picture:
         alt = f"The lattice of {parts[part]}, with the share of paths that use each piece"
-        show.graph(scene.dot, "estep", alt)
+        show.graph(drawing.dot, "estep", alt)
         show.caption("Orange is the best path, and a line is as heavy as its share.")
-        show.html(scene.tables)
+        show.html(drawing.tables)
     with show.settings("estep-remark"):
-        show.note(scene.remark)
-    source.say_left_out(scene.left_out)
+        show.note(drawing.remark)
+    source.say_left_out(drawing.left_out)
 
 
 def _pick_pass(history: History) -> tuple[int, int]:
@@ -126,7 +126,7 @@ def _common_word(history: History) -> str:
     return state.default_word()
 
 
-def _in_training(history: History, round: int, index: int, done: Pass, part: Part) -> _Scene:
+def _in_training(history: History, round: int, index: int, done: Pass, part: Part) -> _Drawing:
     among, seeds = history.seeds_in([part.word]), history.rounds[round].seeds
     lattice = Lattice(history.tokenizer(round, done.scores, among), [part.word])
     pseudo_counts, occurrences = history.pseudo_counts[seeds], history.word_count(part.word)
@@ -149,21 +149,21 @@ def _in_training(history: History, round: int, index: int, done: Pass, part: Par
     likelihoods = " → ".join(map(amount, history.rounds[round].log_likelihoods[: index + 1][-3:]))
     progress = markup.note(f"The corpus's log-likelihood, pass by pass: {likelihoods}")
     counts = estep.counts_table(lattice, occurrences, updates, _most_rows())
-    return _scene(lattice, part.window, counts, remark, progress)
+    return _drawing(lattice, part.window, counts, remark, progress)
 
 
-def _alone(lattice: Lattice, window: range) -> _Scene:
+def _alone(lattice: Lattice, window: range) -> _Drawing:
     remark = (
         "These probabilities come with no record of training, so this is one word's part of an E-step. A "
         "trainer adds up the counts of every word, and divides by their total to get the next probabilities."
     )
-    return _scene(lattice, window, estep.counts_table(lattice, most=_most_rows()), remark)
+    return _drawing(lattice, window, estep.counts_table(lattice, most=_most_rows()), remark)
 
 
-def _scene(lattice: Lattice, window: range, counts: str, remark: str, progress: str = "") -> _Scene:
+def _drawing(lattice: Lattice, window: range, counts: str, remark: str, progress: str = "") -> _Drawing:
     every = source.drawing_every_piece()
     drawn = drawn_edges(lattice, window, every=every)
-    return _Scene(
+    return _Drawing(
         lattice_dot(lattice, window, shares=True, every=every),
         unmarked_dot(lattice, window, drawn, LOGS),
         f"<div class='estep'>{estep.shares_table(lattice, _most_rows())}{counts}</div>{progress}",

@@ -14,20 +14,20 @@ from explorer.ui.text_parts import say_library_differs
 from explorer.ui.unigram import source
 from explorer.ui.unigram.source import Part
 from explorer.views import tokens
-from explorer.views.film import Film
+from explorer.views.animation import Animation
 from explorer.views.unigram import paths
 from explorer.views.unigram.lattice import drawn_edges, edges_within, viterbi_dot, viterbi_key
 from explorer.views.unigram.probabilities import Scale, probability
-from explorer.views.unigram.viterbi import viterbi_film
+from explorer.views.unigram.viterbi import viterbi_animation
 
 _LISTED = 20
 _MOST_TOKENS = 300
 _SCALES = {"log": "Logs", "probability": "Probabilities"}
 
 
-class _Scene(NamedTuple):
+class _Drawing(NamedTuple):
     lattice: Lattice
-    film: Film
+    animation: Animation
     nbest: list[Segmentation]
     listing: list[str]
     summary: str
@@ -52,29 +52,30 @@ def view() -> None:
     edits = _read_edit(piece, typed)
     edited = source.tokenizer_of(model).with_probabilities(edits) if edits else lattice.tokenizer
     key = (model.key, part, scale, *edits.items())
-    scene = work.remember(
-        ("scene", key), lambda: _scene(Lattice(edited, [part.word]) if edits else lattice, part.window, scale)
+    drawing = work.remember(
+        ("drawing", key),
+        lambda: _drawing(Lattice(edited, [part.word]) if edits else lattice, part.window, scale),
     )
     state.tie("unigram.path", part.word)
-    rank = state.choice("unigram.path", range(1, len(scene.nbest) + 1), 1)
+    rank = state.choice("unigram.path", range(1, len(drawing.nbest) + 1), 1)
     every = source.drawing_every_piece()
     drawn = work.remember(
         ("drawn", key, rank, every),
-        lambda: tuple(drawn_edges(scene.lattice, part.window, scene.nbest[rank - 1].path, every=every)),
+        lambda: tuple(drawn_edges(drawing.lattice, part.window, drawing.nbest[rank - 1].path, every=every)),
     )
-    dot = work.remember(("dot", key, drawn), lambda: viterbi_dot(scene.lattice, part.window, drawn, scale))
+    dot = work.remember(("dot", key, drawn), lambda: viterbi_dot(drawing.lattice, part.window, drawn, scale))
 
     show.graph(dot, "lattice", f"Every way to split {parts[part]}", with_player=True)
     show.caption(viterbi_key(scale))
     with st.container(horizontal=True, key="lattice-panels"):
         with st.container(key="viterbi-panel"):
             state.tie("unigram.step", part)
-            start = 0 if state.predicting() else scene.film.last_step
-            player.play("unigram.step", scene.film, label="Viterbi", start=start)
+            start = 0 if state.predicting() else drawing.animation.last_step
+            player.play("unigram.step", drawing.animation, label="Viterbi", start=start)
         with source.after_the_answer("paths"), st.container(gap=None):
-            _path_list(scene, scale, part, list(parts))
-    source.say_left_out(len(scene.shown) - len(drawn))
-    if any(lattice.edges[index].id is None for index in scene.shown):
+            _path_list(drawing, scale, part, list(parts))
+    source.say_left_out(len(drawing.shown) - len(drawn))
+    if any(lattice.edges[index].id is None for index in drawing.shown):
         with show.settings("unknown"):
             show.note(
                 "A dashed box is a character with no piece. It scores 10 below the least likely piece, in "
@@ -91,11 +92,11 @@ def view() -> None:
         say_library_differs()
 
 
-def _scene(lattice: Lattice, window: range, scale: Scale) -> _Scene:
+def _drawing(lattice: Lattice, window: range, scale: Scale) -> _Drawing:
     nbest = paths.listed(lattice, _LISTED)
-    return _Scene(
+    return _Drawing(
         lattice,
-        viterbi_film(lattice, window, scale),
+        viterbi_animation(lattice, window, scale),
         nbest,
         paths.nbest_rows(nbest, scale),
         paths.summary(lattice) + paths.nbest_heading(scale),
@@ -103,12 +104,12 @@ def _scene(lattice: Lattice, window: range, scale: Scale) -> _Scene:
     )
 
 
-def _path_list(scene: _Scene, scale: Scale, part: Part, parts: list[Part]) -> None:
-    show.html(scene.summary)
-    rank = controls.rows("unigram.path", "Path to highlight", scene.listing, "path-list")
-    path = scene.nbest[rank - 1]
-    show.html(paths.chosen_path(path, rank, scene.shown, scale))
-    position = paths.parting(path, scene.nbest[0])
+def _path_list(drawing: _Drawing, scale: Scale, part: Part, parts: list[Part]) -> None:
+    show.html(drawing.summary)
+    rank = controls.rows("unigram.path", "Path to highlight", drawing.listing, "path-list")
+    path = drawing.nbest[rank - 1]
+    show.html(paths.chosen_path(path, rank, drawing.shown, scale))
+    position = paths.parting(path, drawing.nbest[0])
     if rank > 1 and position not in part.window:
         there = next(other.key for other in parts if other.word == part.word and position in other.window)
         controls.button(

@@ -180,7 +180,7 @@ def say_left_out(left_out: int) -> None:
 
 
 def after_the_answer(name: str) -> DeltaGenerator:
-    """Under Predict, unigram.css hides this until the film's last frame is revealed."""
+    """Under Predict, unigram.css hides this until the animation's last frame is revealed."""
     return st.container(key=f"{'solution' if state.predicting() else 'shown'}-{name}")
 
 

@@ -1,4 +1,4 @@
-"""The training view: the rounds as a film, their curves, and any piece's life story."""
+"""The training view: the rounds as an animation, their curves, and any piece's life story."""
 
 import streamlit as st
 
@@ -36,10 +36,10 @@ def view() -> None:
             "Train Unigram on the corpus", on_click=state.put, args=("unigram.model", "trained:unigram")
         )
         return
-    scenes = work.run(
-        ("round scenes", model.key),
+    parts = work.run(
+        ("round frames", model.key),
         "Reading the rounds",
-        lambda _: rounds.scenes(history),
+        lambda _: rounds.frame_parts(history),
         size=cost.of_text(state.corpus()),
     )
     stage = st.container()
@@ -50,9 +50,11 @@ def view() -> None:
             source.default_word(),
             _LONGEST_FOLLOWED,
         )
-    film = work.remember(("rounds film", model.key, text), lambda: rounds.rounds_film(history, scenes, text))
+    animation = work.remember(
+        ("rounds animation", model.key, text), lambda: rounds.rounds_animation(history, parts, text)
+    )
     with stage:
-        step = player.play("unigram.round", film, label="Unigram training", unit="Round", autoplay=True)
+        step = player.play("unigram.round", animation, label="Unigram training", unit="Round", autoplay=True)
     show.note(_about_the_loss(history))
     with show.settings("training-details"):
         _curves(model, history)

@@ -7,7 +7,11 @@ from explorer.engine.metrics.words import commonest
 from explorer.ui import controls, layout, player, show, state, work
 from explorer.ui.models import Model
 from explorer.ui.text_parts import part_to_show
-from explorer.views.merging.longest_match import against_replay, match_film_and_highlight, vocabulary_line
+from explorer.views.merging.longest_match import (
+    against_replay,
+    match_animation_and_highlight,
+    vocabulary_line,
+)
 
 _LONGEST_VOCABULARY = 5_000
 _WORDS_SEARCHED = 3_000
@@ -37,12 +41,12 @@ def view(model: Model) -> None:
             return
         if pieces:
             show.html(vocabulary_line(tokenizer, _PIECES_SHOWN))
-        film, highlight = work.remember(
-            ("match", model.key, typed, tuple(words)), lambda: match_film_and_highlight(tokenizer, words)
+        animation, highlight = work.remember(
+            ("match", model.key, typed, tuple(words)), lambda: match_animation_and_highlight(tokenizer, words)
         )
         state.tie("wordpiece.match.step", words)
         start = 0 if state.predicting() else highlight
-        player.play("wordpiece.match.step", film, label="Longest-match encoding", start=start)
+        player.play("wordpiece.match.step", animation, label="Longest-match encoding", start=start)
     if run and not picture:
         with show.solution("replay"):
             _against_replay(model, run, words)

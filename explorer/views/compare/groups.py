@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from explorer.engine.metrics.groups import group_changes, group_costs, shares
-from explorer.engine.metrics.holdout import Split
+from explorer.engine.metrics.holdout import DataSplit
 from explorer.engine.metrics.intervals import Bootstrap, Estimate
 from explorer.engine.metrics.ranking import Entry, rank
 from explorer.engine.metrics.scorecard import Score
@@ -18,7 +18,7 @@ class Weighting(NamedTuple):
 
 
 def group_table(
-    split: Split,
+    split: DataSplit,
     bootstrap: Bootstrap,
     entries: Sequence[Entry],
     scores: Sequence[Score],
@@ -67,7 +67,7 @@ def group_table(
     return cells.table("Cost for each group", headings, rows, "even dense")
 
 
-def _training_shares(split: Split, weighting: Weighting) -> dict[str, str]:
+def _training_shares(split: DataSplit, weighting: Weighting) -> dict[str, str]:
     if split.source in ("file", "whole"):  # nothing was trained on these groups
         return {}
     names = distinct_names(document.name for document in split.training.documents)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from explorer.engine.metrics import cost
 from explorer.engine.metrics.groups import GROUP_MEASURES, group_changes, group_costs, shares
-from explorer.engine.metrics.holdout import Split
+from explorer.engine.metrics.holdout import DataSplit
 from explorer.engine.metrics.intervals import Bootstrap, Estimate
 from explorer.engine.metrics.morphemes import Boundaries, MorphemeList
 from explorer.engine.metrics.ranking import Entry, rank
@@ -33,7 +33,7 @@ h2 { margin: 2rem 0 0.4rem; } h3 { margin: 1.2rem 0 0.2rem; } .scroll { margin: 
 @dataclass(frozen=True)
 class Findings:
     corpus: str  # its name
-    split: Split
+    split: DataSplit
     bootstrap: Bootstrap
     entries: Sequence[Entry]
     scores: Sequence[Score]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from html import escape
 
-from explorer.engine.metrics.holdout import MOST_HELD_BYTES, Split
+from explorer.engine.metrics.holdout import MOST_HELD_BYTES, DataSplit
 from explorer.engine.metrics.ranking import Entry, Ranking
 from explorer.engine.metrics.scorecard import METRICS, Score, can_have
 from explorer.engine.metrics.verdict import verdict as verdict_in_words
@@ -26,7 +26,7 @@ _IMPOSSIBLE = {"unknown_rate": "cannot occur", "fallback_rate": "has none"}
 _INTERVALS = "95%, from resampling the test passages. They leave out the luck of the training text."
 
 
-def basis(split: Split) -> str:
+def basis(split: DataSplit) -> str:
     """What the scores were measured on."""
     if split.source == "training":
         return (
@@ -44,7 +44,7 @@ def basis(split: Split) -> str:
     return text
 
 
-def _whole_basis(split: Split) -> str:
+def _whole_basis(split: DataSplit) -> str:
     if split.training.is_table:
         return (
             f"Measured on {split.size:,} bytes: the table's words in a random order, up to about "
@@ -57,14 +57,14 @@ def _whole_basis(split: Split) -> str:
     )
 
 
-def verdict(split: Split, entries: Sequence[Entry], scores: Sequence[Score], ranking: Ranking) -> str:
+def verdict(split: DataSplit, entries: Sequence[Entry], scores: Sequence[Score], ranking: Ranking) -> str:
     if (said := verdict_in_words(split, entries, scores, ranking)) is None:
         return ""
     remarks = markup.note(" ".join(said.remarks)) * bool(said.remarks)
     return f"<p class='headline'>{escape(said.headline)}</p>{remarks}"
 
 
-def scorecard(split: Split, entries: Sequence[Entry], scores: Sequence[Score], ranking: Ranking) -> str:
+def scorecard(split: DataSplit, entries: Sequence[Entry], scores: Sequence[Score], ranking: Ranking) -> str:
     """The few measures that decide the verdict."""
     *columns, loss = (_column(name, split, entries, scores, ranking) for name in _main_measures(split))
     if split.source == "whole":
@@ -76,19 +76,21 @@ def scorecard(split: Split, entries: Sequence[Entry], scores: Sequence[Score], r
     return _table("Scorecard", entries, [*columns, loss], "scores")
 
 
-def other_measures(split: Split, entries: Sequence[Entry], scores: Sequence[Score], ranking: Ranking) -> str:
+def other_measures(
+    split: DataSplit, entries: Sequence[Entry], scores: Sequence[Score], ranking: Ranking
+) -> str:
     names = [name for name in METRICS if name not in _main_measures(split)]
     return _table(
         "More measures", entries, [_column(name, split, entries, scores, ranking) for name in names]
     )
 
 
-def _main_measures(split: Split) -> list[str]:
+def _main_measures(split: DataSplit) -> list[str]:
     """For a whole text, its number of tokens takes the place of tokens per word."""
     return ["bytes_per_token", *["tokens_per_word"] * (split.source != "whole"), "round_trip_loss"]
 
 
-def definitions(split: Split) -> str:
+def definitions(split: DataSplit) -> str:
     terms = {"Cost": COST} | {metric.name: metric.definition for metric in METRICS.values()}
     terms |= {"Cost against the best": _RELATIVE} | ({"Intervals": _INTERVALS} if split.is_sample else {})
     items = "".join(f"<dt>{escape(term)}</dt><dd>{escape(meaning)}</dd>" for term, meaning in terms.items())
@@ -119,7 +121,7 @@ def _table(
 
 
 def _column(
-    name: str, split: Split, entries: Sequence[Entry], scores: Sequence[Score], ranking: Ranking
+    name: str, split: DataSplit, entries: Sequence[Entry], scores: Sequence[Score], ranking: Ranking
 ) -> list[str]:
     metric, estimates = METRICS[name], [score.metrics[name] for score in scores]
     starred = ranking.order if metric.better and split.source != "training" else []

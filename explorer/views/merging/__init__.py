@@ -1,1 +1,1 @@
-"""Films, tables and graphs of BPE and WordPiece."""
+"""Animations, tables and graphs of BPE and WordPiece."""

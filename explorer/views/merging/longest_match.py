@@ -8,7 +8,7 @@ from explorer.engine.merging.wordpiece import Attempt
 from explorer.engine.text.units import Notation
 from explorer.engine.wording import counted
 from explorer.views import markup, tokens
-from explorer.views.film import Film, frames_film
+from explorer.views.animation import Animation, from_frames
 
 _MISSES_SHOWN = 14  # for each piece; a long word would otherwise take thousands of steps
 _ROWS_SHOWN = 40
@@ -21,12 +21,14 @@ def attempts_html(tokenizer: WordPieceTokenizer, word: str) -> str:
     return f"<div class='attempts'>{rows}</div><p class='note'>{_verdict(tokenizer, word, searches)}</p>"
 
 
-def match_film(tokenizer: WordPieceTokenizer, words: Sequence[str]) -> Film:
-    return match_film_and_highlight(tokenizer, words)[0]
+def match_animation(tokenizer: WordPieceTokenizer, words: Sequence[str]) -> Animation:
+    return match_animation_and_highlight(tokenizer, words)[0]
 
 
-def match_film_and_highlight(tokenizer: WordPieceTokenizer, words: Sequence[str]) -> tuple[Film, int]:
-    """The film, and the step to open on: the end of the word with the longest search."""
+def match_animation_and_highlight(
+    tokenizer: WordPieceTokenizer, words: Sequence[str]
+) -> tuple[Animation, int]:
+    """The animation, and the step to open on: the end of the word with the longest search."""
     final = tokenizer.segment(words).ids.rows()
     done = [tokens.chips(tokenizer.vocabulary, ids) for ids in final]
     waiting = [f"<span class='unread'>{escape(tokens.visible(word))}</span>" for word in words]
@@ -66,7 +68,7 @@ def match_film_and_highlight(tokenizer: WordPieceTokenizer, words: Sequence[str]
             most_attempts, highlight, longest_search = attempts, len(frames) - 1, "".join(rows[-4:])
     total = counted(sum(map(len, final)), "token")
     frames.append(frame(len(words), "", f"<span class='solved'>Done: {total}.</span>", longest_search))
-    return frames_film(frames), highlight
+    return from_frames(frames), highlight
 
 
 def vocabulary_line(tokenizer: WordPieceTokenizer, most: int) -> str:

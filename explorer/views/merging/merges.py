@@ -1,4 +1,4 @@
-"""A BPE or WordPiece run as a film for static/merges.js."""
+"""A BPE or WordPiece run as an animation for static/merges.js."""
 
 from typing import Any, NamedTuple
 
@@ -12,9 +12,9 @@ from explorer.engine.ragged import ranges
 from explorer.engine.settings import RULES, TIES
 from explorer.engine.text.units import GAP, Notation
 from explorer.views import tokens
-from explorer.views.film import Film, pack
+from explorer.views.animation import Animation, pack
 
-MOST_STEPS = 50_000  # a longer film would take seconds to reach the browser
+MOST_STEPS = 50_000  # a longer animation would take seconds to reach the browser
 WORDS_SHOWN = 6
 _FEW_WORDS = 8  # up to here every word is shown at every step
 _CONTEXT = 14  # symbols kept on each side of a merge in a long word
@@ -35,9 +35,9 @@ class WordRows(NamedTuple):
     ids: Array  # with -1 where a part is left out
 
 
-def merges_film(
+def merges_animation(
     run: MergeRun, bytes_as: str = "text", *, opening: str | None = None, sizes: Array | None = None
-) -> Film:
+) -> Animation:
     """A run that continues a finished model has its own `opening` line, and vocabulary `sizes` by step."""
     steps, rule, vocabulary = min(run.steps, MOST_STEPS), str(run.settings.rule), run.vocabulary
     leaders, ids = run.leaders[:steps], range(run.base_size + steps)

@@ -1,4 +1,4 @@
-"""BPE encoding as a film: the merges on offer between neighbours, and the earliest one taken."""
+"""BPE encoding as an animation: the merges on offer between neighbours, and the earliest one taken."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -7,7 +7,7 @@ from explorer.engine import BPETokenizer
 from explorer.engine.merging.bpe import ReplayStep
 from explorer.engine.wording import counted
 from explorer.views import tokens
-from explorer.views.film import Film, frames_film
+from explorer.views.animation import Animation, from_frames
 
 _PART_BYTES = 70
 
@@ -25,7 +25,7 @@ def parts(words: Sequence[str], most_bytes: int = _PART_BYTES) -> list[list[str]
     return runs
 
 
-def replay_film(tokenizer: BPETokenizer, words: Sequence[str], merges: int, bytes_as: str) -> Film:
+def replay_animation(tokenizer: BPETokenizer, words: Sequence[str], merges: int, bytes_as: str) -> Animation:
     """A step applies one merge wherever it is on offer. Words never affect each other."""
 
     @cache
@@ -63,7 +63,7 @@ def replay_film(tokenizer: BPETokenizer, words: Sequence[str], merges: int, byte
             "The lowest goes first, wherever it is.</p>"
         )
         if chosen is None:
-            return frames_film(frames)
+            return from_frames(frames)
         for number, trace in enumerate(traces):
             while (offer := states[number].chosen) and offer.rank == chosen.rank:
                 states[number] = next(trace)

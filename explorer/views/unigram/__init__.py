@@ -1,1 +1,1 @@
-"""Films, tables and graphs of Unigram: the lattice, training and sampling."""
+"""Animations, tables and graphs of Unigram: the lattice, training and sampling."""

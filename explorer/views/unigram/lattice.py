@@ -61,7 +61,7 @@ def unmarked_dot(lattice: Lattice, window: range, drawn: Iterable[int], scale: S
 
 
 def viterbi_dot(lattice: Lattice, window: range, drawn: Iterable[int], scale: Scale) -> str:
-    """The lattice with nothing highlighted, over Viterbi's table. The frames of a film restyle it."""
+    """The lattice with nothing highlighted, over Viterbi's table. The frames of an animation restyle it."""
     table = lattice.viterbi_table()
     cells = {
         position: scale.write(score) + ("" if last is None else f"\nfrom {lattice.edges[last].start}")

@@ -13,7 +13,7 @@ from explorer.views.unigram.probabilities import PRODUCTS, Scale
 
 ELLIPSIS = "<span class='muted'>…</span>"
 _LISTED_IF_LONG, _LONG_WORD = 5, 500
-# The film's first and last frames leave the graph free for a path from the list.
+# The animation's first and last frames leave the graph free for a path from the list.
 _AT_REST = "body:is(:not([data-concealed])[data-solved], :not([data-predicting]):has(.viterbi .opening))"
 
 

@@ -1,4 +1,4 @@
-"""Unigram training beside the film: its curves, one piece's life story, and a round's pieces as a table."""
+"""Unigram training beside the animation: its curves, one piece's history, and a round's table."""
 
 import math
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""Unigram training as a film: a frame for the seeds, and one for each round of fitting and pruning."""
+"""Unigram training as an animation: a frame for the seeds, and one for each round of fitting and pruning."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from explorer.engine.unigram.history import History, Resplit, Standing
 from explorer.engine.vocabulary import BYTE_PIECES
 from explorer.engine.wording import counted, signed
 from explorer.views import markup, tokens
-from explorer.views.film import Film, frames_film
+from explorer.views.animation import Animation, from_frames
 from explorer.views.unigram.paths import ELLIPSIS
 from explorer.views.unigram.probabilities import amount, precise_amount
 
@@ -19,7 +19,7 @@ _MOST_CHARACTERS, _MOST_SEEDS, _MOST_RESPLITS, _MOST_TOKENS, _MOST_BARS = 60, 36
 _BYTES = frozenset(BYTE_PIECES)
 
 
-class Scene(NamedTuple):
+class FrameParts(NamedTuple):
     """The parts of a frame that do not depend on the user's text."""
 
     head: str
@@ -27,15 +27,15 @@ class Scene(NamedTuple):
     side: str
 
 
-def scenes(history: History) -> list[Scene]:
+def frame_parts(history: History) -> list[FrameParts]:
     return [_seeds(history), *(_round(history, round) for round in range(len(history.rounds)))]
 
 
-def rounds_film(history: History, made: Sequence[Scene], text: str) -> Film:
+def rounds_animation(history: History, made: Sequence[FrameParts], text: str) -> Animation:
     """Each frame splits the text by the vocabulary that its step leaves behind."""
     among, last = history.seeds_in(history.run.settings.splitter.split(text)), len(history.rounds)
     frames, before = [], None
-    for step, scene in enumerate(made):
+    for step, parts in enumerate(made):
         record = history.rounds[min(step, last - 1)]
         scores = record.scores if step == last else record.start_scores
         pieces = history.tokenizer(min(step, last - 1), scores, among).tokenize(text)
@@ -43,12 +43,12 @@ def rounds_film(history: History, made: Sequence[Scene], text: str) -> Film:
         yours = chips(history, pieces[:_MOST_TOKENS], lit=changed) + ELLIPSIS * (len(pieces) > _MOST_TOKENS)
         hidden = "solved" if step == last else "answer" * (step > 0)
         frames.append(
-            f"{scene.head}<div class='round-body'><div>{scene.main}</div><div class='{hidden}'>"
+            f"{parts.head}<div class='round-body'><div>{parts.main}</div><div class='{hidden}'>"
             f"<h2>Your text: {counted(len(pieces), 'token')}</h2>"
-            f"<p class='yours'>{yours}</p>{scene.side}</div></div>"
+            f"<p class='yours'>{yours}</p>{parts.side}</div></div>"
         )
         before = set(pieces)
-    return frames_film(frames)
+    return from_frames(frames)
 
 
 def chip(history: History, piece: str, classes: str = "") -> str:
@@ -93,7 +93,7 @@ def loss_cells(history: History, standing: Standing) -> str:
     return markup.number_cells(precise_amount(standing.uses), signed(standing.score, 3), *figures)
 
 
-def _seeds(history: History) -> Scene:
+def _seeds(history: History) -> FrameParts:
     counts, characters = history.run.seeds.counts, history.characters
     commonest = characters + np.argsort(-counts[characters:], kind="stable")[:_MOST_SEEDS]
     listed = tokens.row(
@@ -106,10 +106,12 @@ def _seeds(history: History) -> Scene:
         f"{counts.sum():,.0f}. Each round refits the probabilities by EM, then prunes the pieces that the "
         "corpus would miss least.</p>"
     )
-    return Scene(_head(history, 0, f"Start with {counted(len(counts), 'seed')}"), main, _protected(history))
+    return FrameParts(
+        _head(history, 0, f"Start with {counted(len(counts), 'seed')}"), main, _protected(history)
+    )
 
 
-def _round(history: History, round: int) -> Scene:
+def _round(history: History, round: int) -> FrameParts:
     size, cut = len(history.rounds[round].seeds), history.cut(round)
     if cut == size:
         return _last_round(history)
@@ -135,10 +137,10 @@ def _round(history: History, round: int) -> Scene:
         or "<p class='note'>None found: these pieces were seldom on a best path.</p>"
     )
     head = _head(history, round + 1, f"Round {round + 1}: {size:,} → {counted(cut, 'piece')}")
-    return Scene(head, f"{guess}<div class='answer'>{_table(history, rows)}</div>", side)
+    return FrameParts(head, f"{guess}<div class='answer'>{_table(history, rows)}</div>", side)
 
 
-def _last_round(history: History) -> Scene:
+def _last_round(history: History) -> FrameParts:
     round = len(history.rounds) - 1
     size = history.cut(round)
     highest = history.standings(round, range(history.characters, size)[: 2 * _EACH_SIDE + 1])
@@ -151,7 +153,7 @@ def _last_round(history: History) -> Scene:
         f"special or byte), the vocabulary size is {history.run.tokenizer.vocab_size:,}.</p>"
     )
     headline = f"Round {round + 1}: a last fit of {counted(size, 'piece')}"
-    return Scene(_head(history, round + 1, headline), main, _protected(history))
+    return FrameParts(_head(history, round + 1, headline), main, _protected(history))
 
 
 def _table(history: History, rows: Iterable[str]) -> str:

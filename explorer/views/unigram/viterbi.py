@@ -1,4 +1,4 @@
-"""Viterbi as a film: fill the table from left to right, then follow the backpointers home."""
+"""Viterbi as an animation: fill the table from left to right, then follow the backpointers home."""
 
 import math
 from html import escape
@@ -6,7 +6,7 @@ from html import escape
 from explorer.engine.unigram.lattice import Lattice
 from explorer.engine.wording import counted, percent
 from explorer.views import markup, tokens
-from explorer.views.film import Film, frames_film
+from explorer.views.animation import Animation, from_frames
 from explorer.views.unigram import paths
 from explorer.views.unigram.lattice import edges_within, line_weight
 from explorer.views.unigram.paths import edge_chip, edge_classes, restyle
@@ -18,12 +18,12 @@ _FADED = "--fade:0.4"
 _LIT = "--ink:var(--highlight);--ring:var(--highlight);--fade:1;--least:3.5px"
 
 
-def viterbi_film(lattice: Lattice, window: range, scale: Scale) -> Film:
+def viterbi_animation(lattice: Lattice, window: range, scale: Scale) -> Animation:
     """The steps that fall in one window of the word. Their numbers are those of the whole word."""
     story = _Story(lattice, window, scale)
     forward = [story.fill(position) for position in range(window.start + 1, window.stop + 1)]
     back = [story.trace(taken) for taken in range(1, len(story.homeward) + 1)]
-    return frames_film([story.opening(), *forward, *back, story.ending()])
+    return from_frames([story.opening(), *forward, *back, story.ending()])
 
 
 class _Story:

@@ -27,7 +27,7 @@ def other_number(name, low, high, default):
 
 def other_sizes(spelled):
     sizes = size_range(spelled)
-    if len(spelled.words) < 10:  # the start page's film of four words is no setting
+    if len(spelled.words) < 10:  # the start page's animation of four words is no setting
         return sizes
     return sizes._replace(default=sizes.minimum + (sizes.default - sizes.minimum) // 2)
 

@@ -1,5 +1,5 @@
 // A presenter's clicker during a lesson. It works through what the step has to show, then turns to the next.
-const SHORT = 20; // a film with more steps left than this is only sampled,
+const SHORT = 20; // an animation with more steps left than this is only sampled,
 const SAMPLE = 5; // for this many steps
 
 const find = (selector) => document.querySelector(selector);

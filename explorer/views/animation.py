@@ -14,16 +14,16 @@ from explorer.engine.arrays import Array
 _DEFLATE_FROM_BYTES = 100_000  # inflating makes the browser draw a frame later
 
 
-class Film(NamedTuple):
+class Animation(NamedTuple):
     id: str
     last_step: int
     data: bytes  # JSON, deflated if it is long
 
 
-def pack(last_step: int, **content: Any) -> Film:
+def pack(last_step: int, **content: Any) -> Animation:
     data = json.dumps(content, separators=(",", ":"), default=_typed).encode()
     data = zlib.compress(data, 1) if len(data) > _DEFLATE_FROM_BYTES else data
-    return Film(hashlib.sha256(data).hexdigest()[:16], last_step, data)
+    return Animation(hashlib.sha256(data).hexdigest()[:16], last_step, data)
 
 
 def _typed(numbers: Array) -> dict[str, str]:
@@ -36,8 +36,8 @@ def _typed(numbers: Array) -> dict[str, str]:
     }
 
 
-def frames_film(frames: Sequence[str]) -> Film:
-    """A film of ready-made HTML, one frame a step. Users' text in it must already be escaped.
+def from_frames(frames: Sequence[str]) -> Animation:
+    """An animation of ready-made HTML, one frame a step. Users' text in it must already be escaped.
 
     Under "predict, then reveal", class `answer` is hidden and class `question` is shown until the next key
     press. A frame with no `answer` in it is shown at once. Class `headline` is read out to screen readers.
