@@ -87,6 +87,13 @@ def test_search_offers_each_form_of_a_word_with_the_commoner_first(algorithm, pr
     assert run.tokens_spelled(marked) == [run.vocabulary.ids[marked]]
 
 
+@pytest.mark.parametrize(("rare", "options"), [("b▁c", {}), ("q", {"coverage": 0.95})])
+def test_search_counts_tokens_after_a_character_outside_the_alphabet(rare, options):
+    text = f"{rare} ab ab ab ab ab ab cd cd cd cd"
+    run = train(Corpus.from_text(text), "bpe", 300, **options)
+    assert [run.final_counts[run.tokens_spelled(word)[0]] for word in ("ab", "cd")] == [6, 4]
+
+
 def test_a_tree_holds_each_merge_below_the_token():
     run = train(sample_corpus("low"), "bpe")
     dot = merge_tree_dot(run.vocabulary, [run.tree(run.vocabulary.ids["est</w>"])])

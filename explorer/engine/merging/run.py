@@ -136,10 +136,10 @@ class MergeRun:
     @cached_property
     def final_counts(self) -> Array:
         """How often each token occurs in the corpus after the last merge."""
-        _, ids = self.tokens_at(self.steps)
+        starts, ids = self.tokens_at(self.steps)
         is_token = ids != GAP
-        words = np.cumsum(~is_token)[is_token] - 1
-        return np.bincount(ids[is_token], self.corpus.counts[words], len(self.vocabulary)).astype(np.int64)
+        times = self.corpus.counts_at(starts[is_token])
+        return np.bincount(ids[is_token], times, len(self.vocabulary)).astype(np.int64)
 
     @cached_property
     def _contents(self) -> list[bytes]:
