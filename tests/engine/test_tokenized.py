@@ -3,6 +3,7 @@
 import pytest
 
 from explorer.engine import Corpus, ExplorerError, train
+from explorer.engine.checking import literals
 from explorer.engine.inspection.chat_cost import chat_cost
 from explorer.engine.inspection.stages import follow
 from explorer.engine.inspection.tokenized import from_ids, from_stages, parse_ids
@@ -34,13 +35,22 @@ def test_a_token_covers_the_space_that_it_holds(hub, name):
         "1 2 30",
         "[1, 2, 30]\n",
         "(1,2,30,)",
+        "[[1, 2, 30]]",
         "tensor([[ 1,  2, 30]], device='cuda:0')",
         "np.array([1, 2, 30], dtype=int32)",
         '{"input_ids": [1, 2, 30]}',
     ],
 )
 def test_ids_are_read_as_programs_print_them(typed):
-    assert parse_ids(typed, 31) == [1, 2, 30]
+    assert parse_ids(typed, 31) == literals.parse_ids(typed) == [1, 2, 30]
+
+
+@pytest.mark.parametrize(
+    "typed", ["", "12345678901 2", "tensor([1, ..., 2])", "[b'a', b'", "a." * 200_000], ids=len
+)
+def test_check_refuses_what_is_not_a_list_of_ids(typed):
+    with pytest.raises(ExplorerError, match="not a whole list"):
+        literals.parse_ids(typed)
 
 
 @pytest.mark.parametrize("typed", ["31", "-100", "1.5", "the", "[1, ..., 2]", "٣", "9" * 5000])

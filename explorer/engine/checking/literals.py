@@ -1,7 +1,6 @@
 """A student's file or pasted text as Python values. It is parsed, and never executed."""
 
 import ast
-import codecs
 import json
 import os
 from pathlib import Path
@@ -10,6 +9,8 @@ from typing import Any
 import regex
 
 from explorer.engine.errors import ExplorerError
+from explorer.engine.formats.text_files import encoding_of
+from explorer.engine.inspection.tokenized import is_id, printed_items
 from explorer.engine.limits import LIMITS
 from explorer.engine.text.document import excerpt
 
@@ -47,9 +48,8 @@ def decoded(name: str, data: bytes) -> str:
             f"{name} is a pickle, and opening one can run any code. Save the list as text instead, with "
             'open("merges.txt", "w").write(ascii(merges)).'
         )
-    is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        return data.decode("utf-16" if is_utf16 else "utf-8-sig")
+        return data.decode(encoding_of(data))
     except UnicodeDecodeError as error:
         raise ExplorerError(
             f"{name} is not UTF-8 text. If it holds raw bytes, write ascii(merges) to it instead."
@@ -73,12 +73,13 @@ def parse_literal(text: str) -> Any:
 def parse_ids(text: str) -> list[Any]:
     """A list, or bare numbers, or an array as NumPy and PyTorch print them."""
     if isinstance(value := parse_literal(text), list | tuple):
-        return list(value)
-    if not regex.fullmatch(r"\s*+(?:tensor\(|array\()?[\[\]0-9,\s]++\)?\s*+", text):
+        is_batch_of_one = len(value) == 1 and isinstance(value[0], list)
+        return list(value[0] if is_batch_of_one else value)
+    if not (items := printed_items(text)) or not all(map(is_id, items)):
         raise ExplorerError(
             "The ids are not a whole list. Give them all, as in [104, 105], or give the tokens."
         )
-    return list(map(int, regex.findall(r"\d{1,9}", text)))
+    return list(map(int, items))
 
 
 def bytes_literals(line: str) -> list[Any]:

@@ -14,7 +14,9 @@ from explorer.engine.text.document import excerpt, well_formed
 from explorer.engine.tokenizer import Tokenizer
 
 # What surrounds ids where people copy them from: tensor([[1, 2]]), array([1, 2], dtype=int32), "ids": [1, 2].
-_WRAPPING = re.compile(r"\b(?:dtype|device)=[^,)]*|\b[A-Za-z_][\w.]*(?=\()|[\"']?\b\w*ids[\"']?\s*[:=]")
+_WRAPPING = re.compile(
+    r"\b(?:dtype|device)=[^,)]*|(?<![\w.])[A-Za-z_][\w.]*(?=\()|[\"']?\b\w*ids[\"']?\s*[:=]"
+)
 _BETWEEN_IDS = re.compile(r"[\s,;()\[\]{}]+")
 
 
@@ -59,13 +61,21 @@ def from_ids(tokenizer: Tokenizer, ids: Sequence[int]) -> Tokenized:
     return Tokenized(text, list(ids), align(text, spelled).back(spans))
 
 
+def printed_items(typed: str) -> list[str]:
+    """The items of a list as Python, NumPy, PyTorch or JSON prints it, or with only spaces between them."""
+    return list(filter(None, _BETWEEN_IDS.split(_WRAPPING.sub(" ", typed))))
+
+
+def is_id(item: str) -> bool:
+    return item.isascii() and item.isdecimal() and len(item) < 10
+
+
 def parse_ids(typed: str, vocab_size: int) -> list[int]:
-    """Numbers with commas or spaces between them, as Python, NumPy, PyTorch or JSON prints them."""
     ids = []
-    for part in filter(None, _BETWEEN_IDS.split(_WRAPPING.sub(" ", typed))):
+    for part in printed_items(typed):
         if part in ("...", "…"):
             raise ExplorerError("The dots stand for ids that were left out. Print them all with .tolist().")
-        if not (part.isascii() and part.isdecimal() and len(part) < 10 and int(part) < vocab_size):
+        if not (is_id(part) and int(part) < vocab_size):
             raise ExplorerError(
                 f"{excerpt(part)} is not an id of this tokenizer. Its ids are the whole numbers from 0 to "
                 f"{vocab_size - 1:,}, with commas or spaces between them."
