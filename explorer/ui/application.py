@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager
 import streamlit as st
 
 from explorer.ui import housekeeping
+from explorer.ui.turns import taking_a_turn
 
 _loading = threading.Lock()  # two threads that import one library can each see half of it
 
@@ -14,7 +15,8 @@ _loading = threading.Lock()  # two threads that import one library can each see 
 def main() -> None:
     with _loading:
         from explorer.ui import shell
-    shell.main()
+    with taking_a_turn():
+        shell.main()
 
 
 @asynccontextmanager
