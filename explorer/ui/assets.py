@@ -7,7 +7,17 @@ import streamlit as st
 
 from explorer.ui.static_files import mode, script, styles
 
-__all__ = ["component", "mode", "styles"]
+__all__ = ["Verbatim", "component", "mode", "styles"]
+
+
+class Verbatim:
+    """For `st.html`, which would otherwise search a long stylesheet for indentation on every run."""
+
+    def __init__(self, markup: str) -> None:
+        self._markup = markup
+
+    def _repr_html_(self) -> str:
+        return self._markup
 
 
 @cache

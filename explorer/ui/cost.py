@@ -1,6 +1,7 @@
 """What a job is expected to take. It decides where the job starts, and what is refused without trying."""
 
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from explorer.engine import Corpus, Settings
 from explorer.engine.text.document import TEXT_BREAK
@@ -13,6 +14,7 @@ _SLOWNESS = 20  # against a byte of prose
 _LEAST_BYTES, _MOST_BYTES = 40, 200  # of memory, over the three algorithms
 _BYTES_A_TOKEN = 30  # of prose that takes as long as learning one token
 _SENTENCEPIECE_SLOWNESS = 10
+_estimates: WeakKeyDictionary[Corpus, int] = WeakKeyDictionary()
 
 
 class Cost(NamedTuple):
@@ -44,6 +46,13 @@ def of_training(corpus: Corpus, settings: Settings, *, by_sentencepiece: bool = 
 
 
 def _unrepeated_characters(corpus: Corpus) -> int:
+    """Kept, since a page asks on every run, although its work is usually done."""
+    if corpus not in _estimates:
+        _estimates[corpus] = _estimate_unrepeated(corpus)
+    return _estimates[corpus]
+
+
+def _estimate_unrepeated(corpus: Corpus) -> int:
     """Judged by a few samples of each document. Every word of a table is distinct."""
     total = 0.0
     for document in corpus.documents:

@@ -38,10 +38,10 @@ def main() -> None:
     page = st.navigation(list(pages.values()), position="top")
     name = page.url_path or "start"
 
-    state.start_reads()
     work.start_page()
     controls.receive()
     tab_sync.receive()
+    state.start_reads()
     if tab_sync.is_waiting():
         tab_sync.send()
         tab_sync.wait()
@@ -61,7 +61,7 @@ def main() -> None:
 
 
 def _draw(page: st.Page, name: str) -> None:
-    st.html(assets.styles(*_modes()))
+    st.html(assets.Verbatim(assets.styles(*_modes())))
     picture_saving.start()
     withheld.start()
     with st.sidebar:

@@ -9,7 +9,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from explorer.ui import picture_saving, saving, state
-from explorer.views import markup
+from explorer.views import charts, markup
 from explorer.views.escaping import to_csv
 
 
@@ -46,15 +46,13 @@ def solution(name: str) -> DeltaGenerator:
     return st.container(key=f"{'solution' if state.predicting() else 'shown'}-{name}")
 
 
-def chart(figure: Any, name: str, alt: str, *, following: bool = False) -> None:
+def chart(figure: charts.Chart, name: str, alt: str, *, following: bool = False) -> None:
     """`following`: the figure has the shapes of `charts.following`."""
-    if state.projecting():  # on a copy, since figures are remembered
-        figure = type(figure)(figure.to_dict())
-        large = {"tickfont": {"size": 17}, "title": {"font": {"size": 17}}}
-        figure.update_layout(font={"size": 17}, legend={"font": {"size": 17}}, xaxis=large, yaxis=large)
+    from explorer.ui.ready_figure import ReadyFigure  # here, so that a page with no chart loads no Plotly
+
     with frame(name, alt, kinds=("svg", "png")):
         st.plotly_chart(
-            figure,
+            ReadyFigure(charts.with_font_size(figure, 17) if state.projecting() else figure),
             key="following" if following else f"chart-{name}",
             config={"displayModeBar": False},
             alt=alt,

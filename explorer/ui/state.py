@@ -1,6 +1,7 @@
 """Reading and setting the visitor's values. Each read is noted, since a link holds what the page has read."""
 
 from collections.abc import Callable, Iterable
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -28,20 +29,31 @@ class Reads:
     lists: dict[str, list[File]] = field(default_factory=dict)
 
 
+# A page reads hundreds of values, and each look into `st.session_state` takes a lock and checks for input.
+_drawing: ContextVar[tuple[Visit, Reads]] = ContextVar("drawing")
+
+
 def visit() -> Visit:
+    """Each call lets Streamlit stop a run that newer input has overtaken, so call it before any change."""
     if "visit" not in st.session_state:
         st.session_state["visit"] = Visit()
     return st.session_state["visit"]
 
 
 def reads() -> Reads:
-    return st.session_state.setdefault("reads", Reads())
+    return _being_drawn()[1]
+
+
+def _being_drawn() -> tuple[Visit, Reads]:
+    """A callback or a dialog may run on a thread that has drawn no page."""
+    return _drawing.get(None) or (visit(), st.session_state.setdefault("reads", Reads()))
 
 
 def start_reads(noted: Reads | None = None) -> Reads:
     """Note reads somewhere else from now on. Returns those so far."""
     so_far = reads()
-    st.session_state["reads"] = noted or Reads()
+    noted = st.session_state["reads"] = noted or Reads()
+    _drawing.set((visit(), noted))
     return so_far
 
 
@@ -49,16 +61,17 @@ def get(
     name: str, default: Value, accept: Callable[[Any], bool], tidy: Callable[[Any], Any] | None = None
 ) -> Value:
     """A stored value, if it is acceptable. Links are untrusted, so every read says what it accepts."""
-    choices = visit().choices
+    current, noted = _being_drawn()
+    choices = current.choices
     choices.honour_link_default(name, default)
     value = choices.values[name] if name in choices.values and accept(choices.values[name]) else default
-    reads().values[name] = value = tidy(value) if tidy else value
+    noted.values[name] = value = tidy(value) if tidy else value
     return value
 
 
 def peek(name: str) -> Any:
     """The value that was set, unchecked, or None. For looking ahead at what a control will read."""
-    choices = visit().choices
+    choices = _being_drawn()[0].choices
     return choices.values.get(name, choices.link_defaults.get(name))
 
 
@@ -81,7 +94,7 @@ def tie(name: str, subject: object) -> str:
 
 
 def is_set(name: str) -> bool:
-    return name in visit().choices.values
+    return name in _being_drawn()[0].choices.values
 
 
 def flag(name: str, default: bool = False) -> bool:
@@ -138,7 +151,7 @@ def use(name: str, file: File | None = None) -> FileList:
 
 def corpus_names() -> list[str]:
     """The visitor's own corpora, then the samples."""
-    current = visit()
+    current, _ = _being_drawn()
     in_use = current.choices.values.get("corpus")
     own = [name for name in OWN_CORPORA if current.files_in(name)]
     return [*(name for name in own if name == in_use or current.files_in(name).usable()), *SAMPLES]

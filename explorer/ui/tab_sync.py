@@ -170,7 +170,6 @@ def _attached() -> _Connection:
 def receive() -> None:
     """Take the browser's latest packet, if it is new."""
     connection = _attached()
-    connection.reads = state.reads()
     connection.take(st.session_state.get(_KEY, {}).get("packet"))
     st.session_state["visit"] = connection.visit
 
@@ -203,6 +202,7 @@ def wait() -> None:
 def send() -> None:
     """Call before anything slow, so that a reload during training finds what is being trained."""
     connection = _connection()
+    connection.reads = state.reads()
     listed = (file for each in connection.visit.lists.values() for file in each)
     made_here = {file.id: file.data for file in listed if file.data and file.id not in connection.in_browser}
     connection.update_copy()

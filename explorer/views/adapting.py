@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from html import escape
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -12,9 +12,6 @@ from explorer.engine.wording import counted, percent
 from explorer.views import charts, markup, splits, tokens
 from explorer.views.animation import Animation
 from explorer.views.merging.merges import MOST_STEPS, merges_animation
-
-if TYPE_CHECKING:
-    from plotly.graph_objects import Figure
 
 _POINTS = 16
 _CHIPS, _ROWS = 60, 7
@@ -36,7 +33,7 @@ def continued_animation(run: Extension) -> Animation:
     )
 
 
-def gain_curve(run: Extension, counts: TokenCounts, width: int) -> "Figure":
+def gain_curve(run: Extension, counts: TokenCounts, width: int) -> charts.Chart:
     added = [size - run.base.vocab_size for size in counts.sizes]
     hover = "%{y:,} tokens with %{x:,} added, for %{customdata:,} parameters<extra></extra>"
     last = run.characters + min(run.merging.run.steps, MOST_STEPS) if run.merging else 0
@@ -49,7 +46,7 @@ def gain_curve(run: Extension, counts: TokenCounts, width: int) -> "Figure":
     )
 
 
-def cost_curve(counts: TokenCounts, size: int, width: int) -> "Figure":
+def cost_curve(counts: TokenCounts, size: int, width: int) -> charts.Chart:
     hover = "%{y:,} tokens with a vocabulary of %{x:,}, and %{customdata:,} parameters<extra></extra>"
     chosen = {"type": "line", "x0": size, "x1": size, "yref": "paper", "y0": 0, "y1": 1}
     return _curve(
@@ -63,7 +60,7 @@ def cost_curve(counts: TokenCounts, size: int, width: int) -> "Figure":
 
 def _curve(
     x: list[int], counts: TokenCounts, details: dict[str, Any], xaxis: dict[str, Any], shapes: list[Any]
-) -> "Figure":
+) -> charts.Chart:
     line = {"type": "scatter", "mode": "lines", "x": x}
     traces = [line | {"y": counts.tokens, "name": "Tokens", "line": {"color": charts.BLUE}, **details}]
     if any(counts.unknown):  # an unknown token stands for a whole word, and so flatters the count

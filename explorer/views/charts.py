@@ -1,9 +1,6 @@
 """What all Plotly figures share. Streamlit supplies the light or dark theme."""
 
-from typing import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:
-    from plotly.graph_objects import Figure
+from typing import Any, NamedTuple
 
 # From Okabe and Ito's colour-blind-safe set, adjusted to read on both light and dark.
 BLUE, ORANGE, GREEN, PINK, RED, SKY, GREY = (
@@ -19,12 +16,14 @@ ALGORITHM_COLOURS = {"bpe": BLUE, "wordpiece": ORANGE, "unigram": GREEN}
 MARGINS = {"l": 80, "r": 10, "t": 40, "b": 70}  # one that has to grow costs a second drawing
 
 
-def figure(traces: list[dict[str, Any]], *, height: int = 320, **layout: Any) -> "Figure":
-    """Takes plain dicts in Plotly's own nested form. Skipping validation saves most of the time."""
-    # Plotly uses pandas if it is loaded, even half loaded by another thread. Importing it waits for that.
-    import pandas  # noqa: F401
-    from plotly.graph_objects import Figure
+class Chart(NamedTuple):
+    """A Plotly figure as nested lists and dicts, with no shorthands such as `x_title`."""
 
+    data: list[dict[str, Any]]
+    layout: dict[str, Any]
+
+
+def figure(traces: list[dict[str, Any]], *, height: int = 320, **layout: Any) -> Chart:
     defaults = {
         "height": height,
         "margin": MARGINS,
@@ -32,7 +31,20 @@ def figure(traces: list[dict[str, Any]], *, height: int = 320, **layout: Any) ->
         "dragmode": False,  # so that a finger on a chart still scrolls the page
         "datarevision": 1,  # Streamlit hands each chart to Plotly twice; this says that the data is the same
     }
-    return Figure({"data": traces, "layout": defaults | layout})
+    return Chart(traces, defaults | layout)
+
+
+def with_font_size(chart: Chart, size: int) -> Chart:
+    font = {"font": {"size": size}}
+    axis = {"tickfont": {"size": size}, "title": font}
+    return Chart(chart.data, _merged(chart.layout, font | {"legend": font, "xaxis": axis, "yaxis": axis}))
+
+
+def _merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    return base | {
+        name: _merged(base.get(name, {}), change) if isinstance(change, dict) else change
+        for name, change in changes.items()
+    }
 
 
 def following(first: float, last: float, xref: str = "x") -> list[dict[str, Any]]:

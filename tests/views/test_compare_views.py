@@ -204,7 +204,7 @@ def test_a_wide_range_of_sizes_gets_fewer_ticks(entries):
     rungs = [size * 2**power for power in range(8) for size in (500, 750)] + [128_000]
     curve = sizes.Curve({size: 10**9 // size for size in rungs}, exact=True)
     figure = size_chart(entries[:1], {0: curve}, {}, 768, 8_000)
-    assert list(figure.layout.xaxis.tickvals) == [500 * 2**power for power in range(9)]
+    assert figure.layout["xaxis"]["tickvals"] == [500 * 2**power for power in range(9)]
 
 
 def compared_whole(text, **tokenizers):

@@ -5,6 +5,8 @@ import re
 import zlib
 
 import pytest
+from plotly.graph_objects import Figure
+from plotly.io import to_json
 
 from explorer.engine import Corpus, UnigramTokenizer, train
 from explorer.engine.text.word_tables import parse_probabilities
@@ -12,6 +14,8 @@ from explorer.engine.unigram.draws import Sampler, tally
 from explorer.engine.unigram.history import History
 from explorer.engine.wording import count
 from explorer.samples import probability_table
+from explorer.ui.ready_figure import ReadyFigure
+from explorer.views import charts
 from explorer.views.unigram import beside_sentencepiece, estep, paths, pruning, rounds, sampling
 from explorer.views.unigram.lattice import WINDOW, drawn_edges, edges_within, lattice_dot, windows
 from explorer.views.unigram.probabilities import LOGS, PRODUCTS, probability
@@ -109,7 +113,7 @@ def test_the_histogram_plots_the_tally():
     counts = tally(Sampler(lattice), 200, 0, 3)
     figure = sampling.histogram(
         [sampling.Group("", "red", lattice.tokenizer.vocabulary, counts)], 300
-    ).to_dict()
+    )._asdict()
     assert list(figure["layout"]["yaxis"]["ticktext"]) == ["new · est", "newest", "new · e · st", "11 others"]
     assert list(figure["data"][0]["x"]) == [times / 200 for times in counts.drawn]
     assert list(figure["data"][1]["x"]) == counts.exact
@@ -175,3 +179,17 @@ def test_every_round_and_story_can_be_told_and_keeps_text_as_text(options):
     stories = [pruning.life_story(history, piece) for piece in [*history.pieces[::9], HOSTILE]]
     assert not any("<img" in view for view in animation + stories)
     assert pruning.last_to_go(history, HOSTILE) in history.pieces
+
+
+@pytest.mark.parametrize("projected", [False, True])
+def test_a_chart_goes_unchecked_to_the_browser_as_plotly_would_send_it(projected):
+    lattice = textbook("newest", "newest")
+    group = sampling.Group("", "red", lattice.tokenizer.vocabulary, tally(Sampler(lattice), 200, 0, 3))
+    chart = sampling.histogram([group, group], 300)
+    checked = Figure(chart._asdict())
+    if projected:
+        chart = charts.with_font_size(chart, 17)
+        axis = {"tickfont_size": 17, "title_font_size": 17}
+        checked.update_layout(font_size=17, legend_font_size=17, xaxis=axis, yaxis=axis)
+    sent = to_json(ReadyFigure(chart).to_dict(), validate=False)
+    assert json.loads(sent) == json.loads(checked.to_json())

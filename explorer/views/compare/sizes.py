@@ -1,16 +1,13 @@
 """Cost against vocabulary size, and what each size asks of a model."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from explorer.engine.metrics.ranking import Entry
 from explorer.engine.metrics.sizes import Curve, attention_cost, embedding_parameters
 from explorer.views import charts, markup
 from explorer.views.compare import cells
 from explorer.views.escaping import for_plotly
-
-if TYPE_CHECKING:
-    from plotly.graph_objects import Figure
 
 _MOST_TICKS = 12
 _TOO_SMALL = "n/a: too few ids for that tokenizer's base symbols and special tokens."
@@ -28,7 +25,7 @@ def size_chart(
     costs: Mapping[int, int],
     width: int,
     chosen: int | None,
-) -> "Figure":
+) -> charts.Chart:
     """By its index, an entry has a line in `curves`, one point in `costs`, or neither."""
     traces: list[dict[str, Any]] = []
     for index, entry in enumerate(entries):

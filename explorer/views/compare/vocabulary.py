@@ -1,7 +1,6 @@
 """Vocabularies side by side: shared pieces, their lengths, and morpheme boundaries."""
 
 from collections.abc import Sequence, Set
-from typing import TYPE_CHECKING
 
 from explorer.engine.metrics.morphemes import Boundaries, MorphemeList
 from explorer.engine.metrics.ranking import Entry
@@ -10,9 +9,6 @@ from explorer.engine.wording import percent
 from explorer.views import charts, markup
 from explorer.views.compare import cells
 from explorer.views.escaping import for_plotly
-
-if TYPE_CHECKING:
-    from plotly.graph_objects import Figure
 
 LENGTHS = [*map(str, range(1, LONGEST_COUNTED)), f"{LONGEST_COUNTED}+"]
 
@@ -34,7 +30,7 @@ def overlap_table(entries: Sequence[Entry], pieces: Sequence[Set[bytes]]) -> str
     )
 
 
-def length_chart(entries: Sequence[Entry], pieces: Sequence[Set[bytes]]) -> "Figure":
+def length_chart(entries: Sequence[Entry], pieces: Sequence[Set[bytes]]) -> charts.Chart:
     traces = [
         {
             "type": "scatter",

@@ -1,6 +1,6 @@
 """A merge run as a whole: its list of merges, and how the corpus shrank."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -8,9 +8,6 @@ from explorer.engine import BPETokenizer, MergeRun
 from explorer.engine.arrays import Array
 from explorer.engine.vocabulary import Vocabulary
 from explorer.views import charts, tokens
-
-if TYPE_CHECKING:
-    from plotly.graph_objects import Figure
 
 _POINTS = 300
 
@@ -25,7 +22,7 @@ def merge_list(tokenizer: BPETokenizer, labels: Array, run: MergeRun | None) -> 
     return columns | ({"Count": run.leaders["count"][:, 0]} if run else {})
 
 
-def length_curve(run: MergeRun, last: int, height: int) -> "Figure":
+def length_curve(run: MergeRun, last: int, height: int) -> charts.Chart:
     """The corpus's length up to the player's `last` step."""
     steps = np.unique(np.append(np.geomspace(1, max(last, 1), _POINTS).round(), 0).clip(max=last).astype(int))
     curve = {"x": steps.tolist(), "y": run.lengths[steps].tolist(), "line": {"color": charts.BLUE}}

@@ -1,7 +1,7 @@
 """The candidate pairs of one step: as a table, as a plot, and as a sentence about the winner."""
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -11,9 +11,6 @@ from explorer.engine.settings import RULES
 from explorer.engine.vocabulary import Vocabulary
 from explorer.views import charts, tokens
 from explorer.views.escaping import for_plotly
-
-if TYPE_CHECKING:
-    from plotly.graph_objects import Figure
 
 RULE_COLOURS = {"frequency": charts.BLUE, "ratio": charts.ORANGE, "likelihood": charts.PINK}
 _MARKERS = {"frequency": "square", "ratio": "diamond", "likelihood": "star"}
@@ -71,7 +68,7 @@ def contrast_with_bpe(table: PairTable, vocabulary: Vocabulary, rule: str) -> st
     return f"<p>BPE would merge {pair}, which occurs {_times(count)}. {why}</p>"
 
 
-def count_against_score(table: PairTable, labels: Array, rule: str) -> "Figure":
+def count_against_score(table: PairTable, labels: Array, rule: str) -> charts.Chart:
     """The last three traces mark each rule's choice, and static/merging.css hides them under Predict."""
     gain = rule == "likelihood"
     counts, scores = table.scores["frequency"], table.scores["likelihood" if gain else "ratio"]

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from explorer.engine.unigram.history import History, Standing
 from explorer.engine.wording import counted, signed
@@ -10,14 +10,11 @@ from explorer.views import charts, markup, tokens
 from explorer.views.unigram import rounds
 from explorer.views.unigram.probabilities import amount, precise_amount
 
-if TYPE_CHECKING:
-    from plotly.graph_objects import Figure
-
 _MOST_SIMILAR, _MOST_RESPLITS = 12, 4
 _MOST_ROUNDS_TOLD = 12
 
 
-def curves(history: History) -> "Figure":
+def curves(history: History) -> charts.Chart:
     """A round spans one unit of the axis, with its EM passes spread across it."""
     x: list[float | None] = []
     likelihoods: list[float | None] = []

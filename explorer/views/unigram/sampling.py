@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, groupby
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,9 +15,6 @@ from explorer.engine.vocabulary import Vocabulary
 from explorer.engine.wording import count, counted, distinct_names, percent, signed
 from explorer.views import charts, splits, tokens
 from explorer.views.escaping import for_plotly
-
-if TYPE_CHECKING:
-    from plotly.graph_objects import Figure
 
 _LONGEST_LABEL = 38
 _SEPARATOR = " · "
@@ -34,7 +31,7 @@ class Group(NamedTuple):
     tally: Tally
 
 
-def histogram(groups: Sequence[Group], height: int, rows: int = 0) -> "Figure":
+def histogram(groups: Sequence[Group], height: int, rows: int = 0) -> charts.Chart:
     """A bar for each split, in room for at least `rows` bars. Diamonds mark the exact chances."""
     traces: list[dict[str, Any]] = []
     labels: list[str] = []
@@ -118,7 +115,7 @@ def _placed(vocabulary: Vocabulary, ids: Sequence[int]) -> list[tuple[int, int]]
     return list(zip(accumulate((len(vocabulary.pieces[id]) for id in ids), initial=0), ids, strict=False))
 
 
-def token_counts(drawn: Sequence[int], exact: Array, best: int, height: int) -> "Figure":
+def token_counts(drawn: Sequence[int], exact: Array, best: int, height: int) -> charts.Chart:
     shares = np.bincount(drawn, minlength=len(exact)) / len(drawn)
     exact = np.pad(exact, (0, len(shares) - len(exact)))
     seen = [best, *np.flatnonzero((shares > 0) | (exact >= _SEEN)).tolist()]
@@ -146,7 +143,7 @@ def token_counts(drawn: Sequence[int], exact: Array, best: int, height: int) -> 
     )
 
 
-def entropy_curve(alphas: Sequence[float], entropies: Sequence[float], height: int) -> "Figure":
+def entropy_curve(alphas: Sequence[float], entropies: Sequence[float], height: int) -> charts.Chart:
     curve = {"x": list(alphas), "y": list(entropies), "line": {"color": charts.BLUE, "width": 3}}
     hover = "α = %{x:.2f}: %{y:.3f} nats<extra></extra>"
     return charts.figure(
