@@ -7,7 +7,10 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-LAYERS = ["explorer.engine", "explorer.samples", "explorer.views", "explorer.lessons", "explorer.ui", "pages"]
+LAYERS = [
+    *(f"explorer.{name}" for name in ("processes", "engine", "samples", "views", "lessons", "ui")),
+    "pages",
+]
 SOURCES = [path for folder in ("explorer", "pages") for path in sorted((ROOT / folder).rglob("*.py"))]
 
 

@@ -1,19 +1,14 @@
-"""The program that a worker runs, and how tasks and results travel through its pipes.
+"""What a worker does with a task, and how tasks and results are pickled.
 
 A task is pickled with everything that it refers to. A result refers to those things by number, so the server
-does not end up with a second copy of a corpus or a tokenizer.
-
-For each task the worker sends any number of progress reports, then an `Outcome` and its parts, and then None
-once it has let go of them.
+does not end up with a second copy of a corpus or a tokenizer. Both travel in chunks, since loky makes several
+copies of whatever it sends. A result waits in the worker until the server has made room for it.
 """
 
 import io
-import os
 import pickle
-import signal
-import threading
-import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from multiprocessing.connection import Connection
 from typing import IO, Any, NamedTuple
 
 import cloudpickle
@@ -28,17 +23,41 @@ from explorer.ui.cache import footprint, is_ours
 Task = Callable[[Progress], Any]
 
 _LONG_BYTES = 10_000
+_CHUNK_BYTES = 1_000_000
 _IMPORTS_BYTES = 150_000_000  # a task may load this much of libraries, which is no part of its result
+
+# In a worker:
+_reports: Connection
+_task = io.BytesIO()
+_result: Iterator[bytearray] = iter(())
 
 
 class Outcome(NamedTuple):
-    failed: bool  # if so, the value is an exception
-    sizes: list[int]  # of the pickle, and of each array that is sent apart from it
-    unpacked_bytes: int  # what unpickling will take on top of those
+    failed: bool  # if so, the value is an ExplorerError
+    pickled_bytes: int
+    unpickled_bytes: int
+
+
+class _Parts(list[memoryview]):
+    """A file for a pickler, which keeps long texts and arrays where they are instead of copying them."""
+
+    def write(self, part: bytes) -> None:
+        self.append(pickle.PickleBuffer(part).raw())
+
+    def chunks(self) -> Iterator[bytearray]:
+        chunk = bytearray()
+        for part in self:
+            for start in range(0, len(part), _CHUNK_BYTES):
+                chunk += part[start : start + _CHUNK_BYTES]
+                if len(chunk) >= _CHUNK_BYTES:
+                    yield chunk
+                    chunk = bytearray()
+        if chunk:
+            yield chunk
 
 
 class _TaskPickler(cloudpickle.Pickler):
-    def __init__(self, file: IO[bytes]) -> None:
+    def __init__(self, file: _Parts) -> None:
         super().__init__(file, pickle.HIGHEST_PROTOCOL)
         self.inputs: list[object] = []
         self._listed: set[int] = set()
@@ -66,86 +85,62 @@ class _TaskPickler(cloudpickle.Pickler):
 
 
 class _ResultPickler(cloudpickle.Pickler):
-    def __init__(self, file: IO[bytes], inputs: Sequence[object]) -> None:
-        self.arrays: list[pickle.PickleBuffer] = []
-        super().__init__(file, pickle.HIGHEST_PROTOCOL, self.arrays.append)
+    def __init__(self, file: _Parts, inputs: Sequence[object]) -> None:
+        super().__init__(file, pickle.HIGHEST_PROTOCOL)
         self._numbers = {id(value): number for number, value in enumerate(inputs)}
 
     def persistent_id(self, value: object) -> int | None:
         return self._numbers.get(id(value))
 
 
-class _ResultUnpickler(pickle.Unpickler):
-    def __init__(self, parts: Sequence[bytes | bytearray], inputs: Sequence[object]) -> None:
-        super().__init__(io.BytesIO(parts[0]), buffers=parts[1:])
+class ResultUnpickler(pickle.Unpickler):
+    def __init__(self, file: IO[bytes], inputs: Sequence[object]) -> None:
+        super().__init__(file)
         self._inputs = inputs
 
     def persistent_load(self, number: int) -> object:
         return self._inputs[number]
 
 
-def send_task(task: Task, pipe: IO[bytes]) -> list[object]:
-    """Returns the inputs that its result may refer to."""
-    pickler = _TaskPickler(pipe)
+def pack(task: Task) -> tuple[Iterator[bytearray], list[object]]:
+    """Its chunks, and the inputs that its result may refer to."""
+    pickler = _TaskPickler(parts := _Parts())
     pickler.dump((task, pickler.inputs))  # the list fills while the task is written
-    pipe.flush()
-    return pickler.inputs
+    return parts.chunks(), pickler.inputs
 
 
-def unpack(parts: Sequence[bytes | bytearray], inputs: Sequence[object]) -> Any:
-    return _ResultUnpickler(parts, inputs).load()
+def prepare(reports: Connection) -> None:
+    global _reports
+    _reports = reports
+    housekeeping.yield_to_pages()
+    housekeeping.share_one_heap()
 
 
-def _answer(request: list[Any], pipe: IO[bytes]) -> None:
-    sending = threading.Lock()  # a task may report from several threads
+def take_chunk(chunk: bytearray) -> None:
+    _task.write(chunk)
 
-    def send(message: object) -> None:
-        with sending:
-            pipe.write(pickle.dumps(message))
-            pipe.flush()
 
+def perform() -> Outcome:
+    global _result
+    _task.seek(0)
+    task, inputs = pickle.load(_task)
+    _task.truncate(_task.seek(0))
+    before, failed = memory.own_bytes(psutil.Process()), False
     try:
-        _perform(request.pop(), send, pipe)  # from now on, only that call holds the task
-        housekeeping.hand_back(collect=True)
-        send(None)
-    except BaseException:
-        traceback.print_exc()
-        os._exit(1)
-
-
-def _perform(request: tuple[Task, list[object]], send: Callable[[Any], None], pipe: IO[bytes]) -> None:
-    task, inputs = request
-    before, failed = memory.own_bytes(psutil.Process()), True
-    try:
-        value, failed = task(lambda share: send(float(share))), False
-    except (ExplorerError, MemoryError) as problem:
-        value = problem
-    except BaseException:  # even a native library's panic
-        value = RuntimeError(f"A worker failed:\n{traceback.format_exc()}")
+        value = task(lambda share: _reports.send(float(share)))
+    except ExplorerError as problem:
+        value, failed = problem, True
     housekeeping.hand_back()
     grown = memory.own_bytes(psutil.Process()) - before - _IMPORTS_BYTES
     held = 0 if failed else max(footprint(value, set(map(id, inputs))), grown)
-    pickler = _ResultPickler(file := io.BytesIO(), inputs)
-    pickler.dump(value)
-    parts = [file.getbuffer(), *(array.raw() for array in pickler.arrays)]
-    sizes = [part.nbytes for part in parts]
-    send(Outcome(failed, sizes, max(held - sum(sizes[1:]), sizes[0])))
-    pipe.writelines(parts)
+    _ResultPickler(parts := _Parts(), inputs).dump(value)
+    _result, size = parts.chunks(), sum(map(len, parts))
+    return Outcome(failed, size, max(held, size))
 
 
-def main() -> None:
-    """Tasks run on another thread, so that this one sees at once when the server has gone."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the server
-    # The pipes move to new descriptors, where no library that prints or reads can disturb them.
-    requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
-    housekeeping.yield_to_pages()
-    housekeeping.share_one_heap()
-    answers.write(pickle.dumps(os.getpid()))
-    answers.flush()
-    try:
-        while True:
-            threading.Thread(target=_answer, args=([pickle.load(requests)], answers), daemon=True).start()
-    except (EOFError, pickle.UnpicklingError):
-        os._exit(0)
+def next_chunk() -> bytearray | None:
+    return next(_result, None)
+
+
+def tidy() -> None:
+    housekeeping.hand_back(collect=True)

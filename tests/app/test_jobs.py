@@ -129,7 +129,7 @@ def test_failures_reach_the_page_and_the_next_job_runs():
     with pytest.raises(Ambiguous) as asked:
         result(lambda _: read_documents("a.csv", b"one,two\nsome words here,more words here\n" * 5))
     assert asked.value.option == "column"
-    with pytest.raises(RuntimeError, match="ZeroDivisionError"):
+    with pytest.raises(ZeroDivisionError):
         result(lambda _: 1 / 0)
     with pytest.raises(ExplorerError, match="stopped without an answer"):
         result(lambda _: os._exit(1))
@@ -182,9 +182,12 @@ def test_a_busy_worker_does_not_outlive_the_server():
         "task = lambda progress: progress(os.getpid()) or time.sleep(600)\n"
         "workers.call(task, lambda pid: print(int(pid), flush=True), lambda _: None, threading.Event())"
     )
-    with subprocess.Popen([sys.executable, "-c", program], cwd=ROOT, stdout=subprocess.PIPE) as server:
+    pipe = subprocess.PIPE
+    with subprocess.Popen([sys.executable, "-c", program], cwd=ROOT, stdout=pipe, stderr=pipe) as server:
         worker = psutil.Process(int(server.stdout.readline()))
         server.kill()
+        server.wait()
+        assert server.stderr.read() == b""
     until(lambda: not memory.own_bytes(worker))
 
 

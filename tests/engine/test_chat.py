@@ -1,8 +1,12 @@
 """Chat templates give transformers' text and ids, and a hostile one harms nothing."""
 
+import os
 import re
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -101,6 +105,31 @@ def test_a_bad_template_is_stopped_with_its_cause_and_the_next_one_runs(template
     with pytest.raises(ExplorerError, match=cause):
         sandbox.render(template, {"messages": HI})
     assert sandbox.render("{{ messages[0].content }}", {"messages": HI}) == "Hi"
+
+
+UNGUARDED = """
+import multiprocessing
+from concurrent.futures import ProcessPoolExecutor
+from explorer.engine.chat.sandbox import render
+
+def double(n):
+    return render("{{ 2 * n }}", {"n": n})
+
+print(double(1), flush=True)
+if "fork" in multiprocessing.get_all_start_methods():
+    fork = multiprocessing.get_context("fork")
+    with fork.Pool(1) as loaders, ProcessPoolExecutor(1, fork) as others:
+        assert loaders.map(double, [2]) + list(others.map(double, [3])) == ["4", "6"]
+print(double(4))
+"""
+
+
+def test_a_script_with_no_guard_runs_once_and_its_forked_children_leave_quietly(tmp_path):
+    (script := tmp_path / "script.py").write_text(UNGUARDED)
+    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}
+    command = [sys.executable, "-W", "ignore::DeprecationWarning", script]
+    done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=60)
+    assert (done.stdout.split(), done.stderr) == (["2", "8"], "")
 
 
 def test_threads_get_their_own_answers():

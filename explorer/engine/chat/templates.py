@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from explorer.engine.chat import sandbox
 from explorer.engine.conventions import ChatTemplate, Conventions
 from explorer.engine.errors import ExplorerError
 
@@ -23,6 +22,8 @@ _REASONING = ("reasoning_content", "thinking", "reasoning")
 def format_chat(
     conventions: Conventions, messages: Sequence[Message], *, add_generation_prompt: bool, **variables: Any
 ) -> str:
+    from explorer.engine.chat import sandbox  # its libraries would slow the start of every program
+
     if option := next(filter(variables.get, _OPTIONS_OF_TRANSFORMERS), None):
         raise ExplorerError(
             f"{option} is an option of transformers, not a variable of the template. Leave it out, or "

@@ -1,15 +1,15 @@
-"""The program that runs chat templates: a JSON request on each line of input, and an answer for each.
+"""Running a chat template, in a worker process.
 
 A template is a stranger's code. Jinja's sandbox keeps it away from files and from Python, but not from using
-up time or memory, so it runs in this process of its own. This file imports nothing from the package.
+up time or memory, so the process has limits on both.
 """
 
 import contextlib
 import faulthandler
 import json
-import sys
+import os
 from datetime import datetime
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any, ClassVar, NoReturn
 
 import jinja2
@@ -78,11 +78,13 @@ def compiled(source: str) -> jinja2.Template:
     return environment.from_string(source)
 
 
-def answer(source: str, variables: dict[str, Any], longest: int) -> tuple[str, str]:
-    """The outcome, and either the text or what went wrong."""
+def answer(source: str, variables: str, longest: int, seconds: int) -> tuple[str, str]:
+    """The outcome, and either the text or what went wrong. `variables` is JSON."""
+    # This watchdog needs no turn in the interpreter, so it also ends one huge multiplication.
+    faulthandler.dump_traceback_later(seconds, exit=True, file=_nowhere())
     try:
         parts, size = [], 0
-        for part in compiled(source).generate(variables):
+        for part in compiled(source).generate(json.loads(variables)):
             parts.append(part)
             if (size := size + len(part)) > longest:
                 return "too long", ""
@@ -93,20 +95,17 @@ def answer(source: str, variables: dict[str, Any], longest: int) -> tuple[str, s
         return "too large", ""
     except Exception as error:
         return "failed", str(error)[:300] or type(error).__name__
-
-
-def main() -> None:
-    with contextlib.suppress(ImportError, ValueError):  # Windows has no such limit, and macOS refuses it
-        import resource
-
-        resource.setrlimit(resource.RLIMIT_DATA, (int(sys.argv[1]), int(sys.argv[1])))
-    for line in sys.stdin:
-        source, variables, longest, seconds = json.loads(line)
-        # This watchdog needs no turn in the interpreter, so it also ends one huge multiplication.
-        faulthandler.dump_traceback_later(seconds, exit=True)
-        print(json.dumps(answer(source, variables, longest)), flush=True)
+    finally:
         faulthandler.cancel_dump_traceback_later()
 
 
-if __name__ == "__main__":
-    main()
+@cache
+def _nowhere() -> int:
+    return os.open(os.devnull, os.O_WRONLY)
+
+
+def limit_memory(size: int) -> None:
+    with contextlib.suppress(ImportError, ValueError):  # Windows has no such limit, and macOS refuses it
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_DATA, (size, size))
