@@ -75,10 +75,8 @@ def check_in_transformers(run, folder, name=None):
         assert run.old_ids[getattr(theirs, f"{role}_token_id")] == [run.base.vocabulary.ids[token]]
     if name:
         original = AutoTokenizer.from_pretrained(name)
-        assert (theirs.chat_template, theirs.model_max_length) == (
-            original.chat_template,
-            original.model_max_length,
-        )
+        for option in "chat_template", "model_max_length", "clean_up_tokenization_spaces":
+            assert getattr(theirs, option) == getattr(original, option)
         assert [run.old_ids[id][0] for id in theirs("the", "I").input_ids] == original("the", "I").input_ids
         if theirs.chat_template:
             ids = theirs.apply_chat_template(CHAT).input_ids
@@ -179,3 +177,15 @@ def test_a_token_that_only_the_config_names_keeps_its_id(tmp_path):
     assert base.encode(sample, allow_special=True) == expected == [*base.encode("a"), 300, 301]
     extend(base, text, 10).save(tmp_path / "adapted")
     assert AutoTokenizer.from_pretrained(tmp_path / "adapted").encode(sample) == expected
+
+
+@pytest.mark.parametrize("cleans_up", [True, False])
+def test_a_folder_keeps_whether_decoding_removes_the_space_before_punctuation(cleans_up, tmp_path):
+    load(SAMPLES / "models/wordpiece.json").save_pretrained(tmp_path / "old")
+    config = tmp_path / "old/tokenizer_config.json"
+    config.write_text(
+        json.dumps(json.loads(config.read_text()) | {"clean_up_tokenization_spaces": cleans_up})
+    )
+    load(tmp_path / "old").save_pretrained(tmp_path / "new")
+    saved = json.loads((tmp_path / "new/tokenizer_config.json").read_text())
+    assert saved["clean_up_tokenization_spaces"] is cleans_up

@@ -21,6 +21,7 @@ _MODEL_OPTIONS = {
     "padding_side": str,
     "truncation_side": str,
     "model_input_names": list,
+    "clean_up_tokenization_spaces": bool,
 }
 
 
@@ -52,9 +53,8 @@ class Config:
 
     @property
     def model_options(self) -> Json:
-        return {
-            k: self.options[k] for k, kind in _MODEL_OPTIONS.items() if isinstance(self.options.get(k), kind)
-        }
+        given = {name: value for name in _MODEL_OPTIONS if (value := self.options.get(name))}
+        return {name: value for name, value in given.items() if isinstance(value, _MODEL_OPTIONS[name])}
 
     def added_tokens(self) -> list[Json]:
         """As tokenizer.json lists them, for a model file that has no such list."""
