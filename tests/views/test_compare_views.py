@@ -180,6 +180,17 @@ def test_the_verdict_names_a_winner_only_beyond_the_interval(hostile, gap, words
     assert words in scorecard.verdict(hostile.split, hostile.entries, hostile.scores, ranking)
 
 
+def test_a_draw_says_on_which_words_each_is_cheaper():
+    split = whole_text(Corpus.from_text("ab ab cd ee"), "none")
+    pieces = ["[UNK]", "a", "##b", "c", "##d", "ee"]
+    entries = [Entry(own, WordPieceTokenizer.from_pieces([*pieces, own]), "outside") for own in ("ab", "cd")]
+    scores = [score(entry.tokenizer, split, Bootstrap(split)) for entry in entries]
+    said = verdict(split, entries, scores, Ranking([0, 1], [], [Estimate(1), Estimate(1)]))
+    assert said.remarks == [
+        "ab is cheaper on 50.0% of the words, such as “ab”, and cd on 25.0% of the words, such as “cd”."
+    ]
+
+
 def test_the_verdict_says_when_a_cheaper_tokenizer_changes_the_text(hostile):
     ranking = rank(hostile.entries, hostile.scores, hostile.bootstrap)
     cheaper = ranking._replace(relative=[Estimate(1), Estimate(0.9)])

@@ -68,6 +68,7 @@ class Score:
     tallies: list[np.ndarray]  # for each group, a TALLY for each passage
     metrics: dict[str, Estimate | None]  # None where the text has no words to count
     shredded: list[str]  # the words that cost most a letter, worst first
+    word_costs: np.ndarray  # of each of the split's spellings, in their order
 
     @property
     def costs(self) -> list[np.ndarray]:
@@ -156,7 +157,7 @@ def _summary(
         usage.update(each.usage)
         stand_ins.update(each.stand_ins)
     groups, costs = split.groups, [tally["cost"] for tally in tallies]
-    whole_words, shredded = _judge_words(tokenizer, split.spellings)
+    whole_words, shredded, word_costs = _judge_words(tokenizer, split.spellings)
 
     def share(field: str, of: int) -> Estimate:
         return Estimate(min(float(sum(tally[field].sum() for tally in tallies)) / of, 1.0))
@@ -173,12 +174,14 @@ def _summary(
         "renyi_efficiency": Estimate(renyi_efficiency([*usage.values(), *stand_ins.values()], unused=unused)),
         "round_trip_loss": share("changed", sum(int(group.characters.sum()) for group in groups)),
     }
-    return Score(tallies, metrics, shredded)
+    return Score(tallies, metrics, shredded, word_costs)
 
 
-def _judge_words(tokenizer: Tokenizer, spellings: Counter[str]) -> tuple[Estimate | None, list[str]]:
+def _judge_words(
+    tokenizer: Tokenizer, spellings: Counter[str]
+) -> tuple[Estimate | None, list[str], np.ndarray]:
     if not spellings:
-        return None, []
+        return None, [], np.zeros(0, int)
     words, counts = list(spellings), np.array(list(spellings.values()))
     ids = cost.encode_words(tokenizer, words)
     known = ids.totals(ids.values == tokenizer.vocabulary.unknown_id) == 0
@@ -187,4 +190,4 @@ def _judge_words(tokenizer: Tokenizer, spellings: Counter[str]) -> tuple[Estimat
     per_letter = np.where((letters >= _SHORTEST_SHREDDED) & (costs > 1), costs / letters, 0)
     worst = np.lexsort([-letters, -counts, -per_letter])[:_SHREDDED_WORDS]
     whole = counts[known & (ids.sizes == 1)].sum() / counts.sum()
-    return Estimate(float(whole)), [words[index] for index in worst if per_letter[index]]
+    return Estimate(float(whole)), [words[index] for index in worst if per_letter[index]], costs

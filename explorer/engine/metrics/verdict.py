@@ -4,6 +4,8 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from explorer.engine.metrics.holdout import DataSplit
 from explorer.engine.metrics.intervals import Estimate
 from explorer.engine.metrics.ranking import Entry, Ranking
@@ -61,6 +63,8 @@ def verdict(
         headline = f"Of those that give the text back exactly, {headline}"
 
     remarks = []
+    if len(leaders) > 1:
+        remarks += _word_by_word(split, {labels[i]: scores[i] for i in leaders[:2]})
     if behind := [index for index in ranking.order if index not in leaders]:
         gaps_behind = [f"{labels[i]}{' costs' * (i == behind[0])} {against_best(i)}" for i in behind]
         remarks.append(f"{listed(gaps_behind)}.")
@@ -79,6 +83,18 @@ def verdict(
     if min(sizes) != max(sizes):
         remarks.append(f"Their vocabularies differ in size, from {min(sizes):,} to {max(sizes):,} ids.")
     return Verdict(headline, remarks)
+
+
+def _word_by_word(split: DataSplit, pair: dict[str, Score]) -> list[str]:
+    """Equal totals can hide many differences. Each example is the word on which most tokens are saved."""
+    words, counts = list(split.spellings), np.array(list(split.spellings.values()))
+    first, second = (score.word_costs for score in pair.values())
+    wins = []
+    for label, saved in zip(pair, ((second - first) * counts, (first - second) * counts), strict=True):
+        if cheaper := counts[saved > 0].sum():
+            share, example = percent(cheaper / counts.sum()), words[saved.argmax()]
+            wins.append(f"{label}{' is cheaper' * (not wins)} on {share} of the words, such as “{example}”")
+    return [f"{', and '.join(wins)}."] if wins else []
 
 
 def _widest_gap(ratio: Estimate) -> float:
