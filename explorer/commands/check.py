@@ -88,7 +88,9 @@ def _judge(options: argparse.Namespace) -> Callable[[Path], Report | EncodingRep
     reading = reading_options(options)
     reading["kind"] = "text" if options.ids else options.kind
     corpus = Corpus.from_files(options.files, **reading)
-    if corpus.is_table or not all(document.reading.is_plain_utf8 for document in corpus.documents):
+    # A file whose format was guessed is tried as plain text too, and each report says which it is about.
+    settled = [document for document in corpus.documents if not document.reading.unparsed]
+    if any(document.counts is not None or not document.reading.is_plain_utf8 for document in settled):
         print(corpus.summary, file=sys.stderr)
     if not options.ids:
         return Checker(corpus, **assignment).check

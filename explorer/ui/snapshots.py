@@ -118,10 +118,13 @@ def _to_json(snapshot: Snapshot) -> bytes:
 
 
 def _document_to_json(document: Document, *, as_saved: bool) -> dict[str, Any]:
-    """`as_saved`: add the text with its own line ends, on which a check can depend."""
+    """`as_saved`: add the text with its own line ends or its markup, on which a check can depend."""
+    content: dict[str, Any] = {"name": document.name}
+    if as_saved and document.reading.unparsed:
+        content["unparsed"] = b"".join(document.reading.unparsed()).decode()
     if document.counts is not None:
-        return {"name": document.name, "counts": dict(document.counts)}
-    content = {"name": document.name, "text": document.text}
+        return content | {"counts": dict(document.counts)}
+    content["text"] = document.text
     if as_saved and document.as_saved:
         content["as_saved"] = b"".join(document.as_saved()).decode()
     if TEXT_BREAK in document.content:  # a bit for each line break, since a list of texts could be too long
@@ -131,8 +134,13 @@ def _document_to_json(document: Document, *, as_saved: bool) -> dict[str, Any]:
 
 
 def _document_from_json(content: dict[str, Any]) -> Document:
+    saved, unparsed = (
+        partial(whole_characters, valid_utf8(content[key])) if content.get(key) else None
+        for key in ("as_saved", "unparsed")
+    )
+    name, reading = _name(content["name"]), Reading(as_saved=saved, unparsed=unparsed)
     if "text" not in content:
-        return Document(_name(content["name"]), counts=checked_counts(content["counts"].items()))
+        return Document(name, counts=checked_counts(content["counts"].items()), reading=reading)
     data = valid_utf8(content["text"])
     if "text_ends" in content:
         marked, breaks = np.frombuffer(data, np.uint8).copy(), _line_breaks(data)
@@ -141,8 +149,7 @@ def _document_from_json(content: dict[str, Any]) -> Document:
             np.unpackbits(bits, count=int(breaks.sum()))
         ]
         data = marked.tobytes()
-    saved = partial(whole_characters, valid_utf8(content["as_saved"])) if content.get("as_saved") else None
-    return Document(_name(content["name"]), data, reading=Reading(as_saved=saved))
+    return Document(name, data, reading=reading)
 
 
 def _line_breaks(data: bytes) -> np.ndarray:

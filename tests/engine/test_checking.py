@@ -19,6 +19,7 @@ from explorer.engine.checking import read_merges
 from explorer.engine.checking.examples import example_merges
 from explorer.engine.plain import bpe
 from explorer.engine.text.units import Notation
+from explorer.ui import snapshots
 from tests.support import student_bpe as student
 from tests.support.student_bpe import END, GPT2, GPT4, greatest, words_of
 
@@ -410,9 +411,9 @@ def test_a_report_says_what_it_could_not_know(tmp_path):
     assert hugging_face.check(document).ok
     assert "Special tokens count" in str(hugging_face.check(document["model"]["merges"]))
 
-    (tmp_path / "corpus.txt").write_text(text := "chapter 1\nchapter 2\nverse 3\nverse 14\nline 5\n")
+    (tmp_path / "corpus.txt").write_text("chapter 1\nchapter 2\nverse 3\nverse 14\nline 5\n")
     corpus = Corpus.from_files(tmp_path / "corpus.txt")
-    assert corpus.summary in str(check(corpus, student.cs336(text, 10), convention="cs336"))
+    assert corpus.summary in str(check(corpus, [(b"x", b"y")], convention="cs336"))
 
 
 def test_an_open_file_is_read_as_its_text(checker, tmp_path):
@@ -420,3 +421,25 @@ def test_an_open_file_is_read_as_its_text(checker, tmp_path):
     (tmp_path / "merges.txt").write_text("\n".join(lines), "utf-8-sig")
     with (tmp_path / "merges.txt").open(encoding="utf-8") as file:
         assert checker.check(file).ok
+
+
+LOOKALIKES = {
+    "counts": "low 5\nlower 2\nnewest 6\nwidest 3\nslowest 14\n",
+    "html": f"<!DOCTYPE html>\r\n<html><body><p>{PROSE[:600]}</p></body></html>",
+    "records": "".join(json.dumps({"text": line}) + "\n" for line in PROSE[:900].split(". ")),
+}
+
+
+@pytest.mark.parametrize("text", LOOKALIKES.values(), ids=LOOKALIKES)
+def test_a_corpus_that_looks_like_another_format_is_also_tried_as_plain_text(text, tmp_path):
+    (path := tmp_path / "corpus.txt").write_bytes(text.encode())
+    corpus = Corpus.from_files(path)
+    shared = Corpus(snapshots.documents_from_bytes(snapshots.corpus_to_bytes(corpus)))
+    for each in corpus, shared:
+        report = check(each, student.cs336(text, 20), convention="cs336")
+        assert report.ok and "read as plain text" in report.notes[0]
+    wrong = check(corpus, student.cs336(text, 20, tie=student.first), convention="cs336")
+    assert [mistake.kind for mistake in wrong.mistakes] == ["ties"]
+    parsed = train(corpus, "bpe", 270, convention="cs336").merges
+    assert check(corpus, [(merge.left, merge.right) for merge in parsed], convention="cs336").ok
+    assert check_encoding(corpus, [(b"\x01", b"\x02")], list(text.encode())).ok

@@ -13,7 +13,7 @@ from explorer.engine.checking.conventions import Assignment
 from explorer.engine.checking.diagnosis import Comparison, Diagnosis
 from explorer.engine.checking.merge_lists import LONGEST_TOKEN, MergeList, Pair, read_merges
 from explorer.engine.checking.mistakes import Mistake
-from explorer.engine.checking.recipes import Recipe
+from explorer.engine.checking.recipes import Recipe, as_plain_text
 from explorer.engine.checking.report import CountedPair, Report, agreeing
 from explorer.engine.checking.variants import CorpusVariants
 from explorer.engine.courses import Convention
@@ -45,12 +45,23 @@ class Checker:
         self._variants = CorpusVariants(corpus)
         self._runs: dict[tuple[Recipe, int], tuple[MergeRun, list[Pair]]] = {}
         self._reports: dict[MergeList, Report] = {}
+        plain = as_plain_text(corpus)
+        self._on_plain_text = plain and Checker(plain, **assignment)
 
     def check(self, merges: Any, progress: Progress = lambda share: None) -> Report:
         listed = read_merges(merges)
         if listed not in self._reports:
-            self._reports[listed] = self._check(listed, progress)
+            self._reports[listed] = self._check_each_reading(listed, progress)
         return self._reports[listed]
+
+    def _check_each_reading(self, merges: MergeList, progress: Progress) -> Report:
+        """A file that looks like word counts, HTML or records is still plain text to most programs."""
+        parsed = self._check(merges, progress)
+        if parsed.ok or not self._on_plain_text:
+            return parsed
+        plain = self._on_plain_text._check(merges, progress)
+        plain = replace(plain, notes=("The corpus was read as plain text, exactly as written.", *plain.notes))
+        return max(parsed, plain, key=lambda report: (report.ok, bool(report.mistakes), report.step or 0))
 
     def _check(self, merges: MergeList, progress: Progress) -> Report:
         conventions = self.assignment.candidates(merges, table=self.corpus.is_table)

@@ -20,7 +20,7 @@ from explorer.engine.checking.merge_lists import (
 )
 from explorer.engine.checking.mistaken_encoders import IN_MERGING
 from explorer.engine.checking.mistakes import PATTERN_NAMES, Mistake
-from explorer.engine.checking.recipes import readings_of
+from explorer.engine.checking.recipes import as_plain_text, readings_of
 from explorer.engine.checking.report import EncodingReport, agreeing
 from explorer.engine.courses import END_OF_TEXT, Convention
 from explorer.engine.errors import ExplorerError
@@ -40,6 +40,8 @@ def check_encoding(
 
     Without `vocab`, a dict or its file, the ids are read in whichever usual numbering spells the text.
     """
+    if isinstance(text, Corpus):
+        text = as_plain_text(text) or text
     if not isinstance(text, str | Corpus) or not text or (isinstance(text, Corpus) and text.is_table):
         raise ExplorerError("Give the text that was encoded, as a str that is not empty.")
     asked, listed = Assignment.from_options(**assignment), read_merges(merges)

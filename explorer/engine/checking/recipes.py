@@ -11,9 +11,9 @@ import regex
 
 from explorer.engine.text.corpus import Corpus
 from explorer.engine.text.counting import WordCounts, count_words, ending_at_gaps
-from explorer.engine.text.document import BLOCK_BYTES, TEXT_BREAK, Document, Stream, split_texts
+from explorer.engine.text.document import BLOCK_BYTES, TEXT_BREAK, Document, Reading, Stream, split_texts
 from explorer.engine.text.presets import Splitter
-from explorer.engine.text.reading.decoding import with_line_feeds
+from explorer.engine.text.reading.decoding import tidied, with_line_feeds
 from explorer.engine.text.units import utf8
 from explorer.engine.text.user_pattern import UserPattern
 
@@ -49,6 +49,21 @@ def saved_with(corpus: Corpus) -> tuple[bool, bool]:
     saved = [blocks for document in corpus.documents if (blocks := document.as_saved)]
     has_returns = any(b"\r" in block for blocks in saved for block in blocks())
     return has_returns, any(next(blocks()).startswith(BOM) for blocks in saved)
+
+
+def as_plain_text(corpus: Corpus) -> Corpus | None:
+    """The files as `open(path).read()` gives them, or None if no file was taken for another format."""
+    if not any(document.reading.unparsed for document in corpus.documents):
+        return None
+    documents: dict[object, Document] = {}  # by file, since a translation gives several documents
+    for number, document in enumerate(corpus.documents):
+        if unparsed := document.reading.unparsed:
+            reading = Reading(encoding=document.encoding)
+            document = Document(
+                document.name, reading=reading, stream=Stream(partial(tidied, unparsed, reading))
+            )
+        documents.setdefault(unparsed or number, document)
+    return Corpus(documents.values())
 
 
 def readings_of(corpus: Corpus) -> list[str]:

@@ -35,6 +35,8 @@ class Reading:
     files_left_out: tuple[str, ...] = ()  # of the same folders or archives, for having no text
     # The file with its carriage returns and byte-order mark, if it had any.
     as_saved: Callable[[], Iterator[bytes]] | None = field(default=None, repr=False, compare=False)
+    # The file as saved, if it was taken for a table, markup or records without the user having said so.
+    unparsed: Callable[[], Iterator[bytes]] | None = field(default=None, repr=False, compare=False)
 
     @property
     def is_plain_utf8(self) -> bool:

@@ -45,6 +45,7 @@ from explorer.engine.text.reading.text_or_table import (
 )
 
 _STREAM_SAMPLE = 1 << 20  # bytes from which the encoding of a streamed file is detected
+_LARGEST_KEPT_UNPARSED = 5_000_000  # of an upload, since its bytes then travel with the corpus to each worker
 _PDF_START = re.compile(rb"\s*%PDF-\d")
 _HTML_SUFFIXES = (".html", ".htm", ".xhtml")
 _HTML_START = re.compile(r"\s*(<\?xml[^>]*>\s*)?<(!doctype html|html)\b", re.IGNORECASE)
@@ -115,9 +116,16 @@ class Reader:
         def as_saved() -> Iterator[bytes]:
             return as_utf8(name, file.blocks(), reading, is_named=bool(options.encoding))
 
-        def blocks() -> Iterator[bytes]:
-            return tidied(as_saved, reading)
+        documents = self._from_decoded(file, partial(tidied, as_saved, reading), reading)
+        is_guess = not (options.fields or options.kind == "counts" or options.lines)
+        if is_guess and (self._may_stream or (file.size or 0) <= _LARGEST_KEPT_UNPARSED):
+            for document in documents:
+                if document.counts is not None or document.reading.format != "plain text":
+                    document.reading.unparsed = as_saved
+        return documents
 
+    def _from_decoded(self, file: File, blocks: Blocks, reading: Reading) -> list[Document]:
+        name, options = file.name, self._options
         start, suffix = _start(name, blocks()), file.suffix
         is_json = suffix in JSON_SUFFIXES or starts_like_json(start)
         is_delimited = not is_json and (
