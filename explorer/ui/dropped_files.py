@@ -12,9 +12,14 @@ import streamlit as st
 from explorer.engine import ExplorerError, formats
 from explorer.engine.formats.detection import check_model_size, has_model_name, starts_like_model
 from explorer.engine.text.reading.files import is_packed
-from explorer.ui import files, jobs, model_files, model_opener, open_shared, state
+from explorer.ui import files, jobs, model_files, model_folder, model_opener, open_shared, state
 from explorer.ui.files import File
 from explorer.ui.visit import Visit
+
+_NOTHING_TO_OPEN = (
+    "A folder cannot be read, and a model's weights and settings hold no tokenizer. "
+    "Choose the files in the folder, such as tokenizer.json."
+)
 
 Changes = dict[str, tuple[Any, Any]]  # by name, a value before and after; None where it was not set
 
@@ -22,6 +27,7 @@ Changes = dict[str, tuple[Any, Any]]  # by name, a value before and after; None 
 @dataclass
 class _Record:
     session_name: str | None = None  # if the latest files held a session file
+    left_out: list[str] = field(default_factory=list)  # the names of those of them that were of no use
     changes: dict[str, Changes] = field(default_factory=dict)  # by file id, what putting it to use changed
     lock: threading.Lock = field(default_factory=threading.Lock)  # a stopped run may still be opening a file
 
@@ -32,6 +38,10 @@ def _record() -> _Record:
 
 def opened_session() -> str | None:
     return _record().session_name
+
+
+def left_out() -> list[str]:
+    return _record().left_out
 
 
 def take(page: str) -> None:
@@ -56,8 +66,15 @@ def _sort(visit: Visit, record: _Record, arrived: list[File]) -> None:
         record.session_name = sessions[-1].name
     if len(sessions) > 1:
         visit.problem = visit.problem or f"One session can be open at a time. This is {sessions[-1].name}."
-    tokenizers = [file for file in arrived if file not in sessions and _is_tokenizer(visit, file)]
-    if texts := [file for file in arrived if file not in (*sessions, *tokenizers)]:
+    arrived = [file for file in arrived if file not in sessions]
+    unused = model_folder.left_out([file.name for file in arrived])
+    unused |= {file.name for file in arrived if file.data is None and not file.size}  # folders
+    record.left_out = sorted(unused)
+    arrived = [file for file in arrived if file.name not in unused]
+    if unused and not (arrived or sessions):
+        visit.refusals[files.UPLOADED] = _NOTHING_TO_OPEN
+    tokenizers = [file for file in arrived if _is_tokenizer(visit, file)]
+    if texts := [file for file in arrived if file not in tokenizers]:
         with _noting_changes(visit, record, texts):
             visit.add(files.UPLOADED, texts)
     try:

@@ -8,8 +8,10 @@ from explorer.engine import formats
 from explorer.engine.formats.detection import could_be_model, is_companion
 from explorer.engine.limits import LIMITS
 from explorer.engine.settings import ALGORITHMS
+from explorer.engine.wording import listed
 from explorer.ui import controls, corpus_panel, dropped_files, files, model_files, show, state, uploads
 from explorer.ui.files import File
+from explorer.ui.model_folder import WEIGHTS
 
 _HINT = f"A corpus of up to {LIMITS.corpus_bytes / 1e6:g}\N{NO-BREAK SPACE}MB, a tokenizer or a session file."
 _CORPUS_SUFFIXES = (".txt", ".json", ".zip")  # those that a tokenizer's files share with a corpus's
@@ -24,7 +26,10 @@ def panel() -> None:
             _HINT,
             largest_file=max(LIMITS.corpus_bytes, LIMITS.model_bytes),
             lists=(files.UPLOADED, files.NEW_MODEL, files.MODELS),
+            unsent=WEIGHTS,
         )
+        if names := dropped_files.left_out():
+            show.note(f"Left out {listed(names)}.")
         if name := dropped_files.opened_session():
             show.note(f"Opened {name} as a session.")
         for file in visit.files_in(files.NEW_MODEL):

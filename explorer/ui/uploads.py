@@ -19,12 +19,22 @@ def chooser(name: str, label: str, hint: str = "", *, several: bool = True) -> N
 
 
 def box(
-    name: str, label: str, hint: str, largest_file: int, lists: Sequence[str] = (), *, several: bool = True
+    name: str,
+    label: str,
+    hint: str,
+    largest_file: int,
+    lists: Sequence[str] = (),
+    *,
+    several: bool = True,
+    unsent: str = "",
 ) -> None:
-    """The place, and the reason if the last files were refused. From `name` they may move on to `lists`."""
+    """The place, and the reason if the last files were refused. From `name` they may move on to `lists`.
+
+    With the pattern `unsent`, folders and the files whose names match it arrive with no data or size.
+    """
     show.html(
         f"<label class='chooser'><b>{escape(label)}</b><span class='note'>{escape(hint)}</span>"
-        f"<input type='file' aria-label='{escape(label)}' data-list='{name}' "
+        f"<input type='file' aria-label='{escape(label)}' data-list='{name}' data-unsent='{unsent}' "
         f"data-largest='{files.LIST_BYTES[name]}' data-largest-file='{largest_file}' {'multiple' * several}>"
         f"</label><p class='note chooser-status' role='status' data-status='{' '.join((name, *lists))}'></p>"
     )

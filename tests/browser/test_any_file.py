@@ -1,6 +1,7 @@
 """The sidebar's one box, which takes a corpus, a tokenizer or a session file."""
 
 import gzip
+import os
 
 from playwright.sync_api import expect
 
@@ -103,3 +104,28 @@ def test_the_sidebar_fits_and_lists_real_models_by_short_names(visit):
     expect(page.get_by_role("option")).to_have_text(
         ["BPE, trained here", "GPT-4o", "GPT-4", "SmolLM2", "GPT-2", "BPE, trained by SentencePiece"]
     )
+
+
+def test_a_models_whole_folder_gives_its_tokenizer_and_leaves_the_corpus_alone(visit, tmp_path):
+    folder = {
+        "tokenizer.json": BPE[1],
+        "tokenizer_config.json": b"{}",
+        "config.json": b'{"model_type": "gpt2"}',
+        "README.md": b"# A model card",
+        "model.safetensors": b"",
+        "vocab.txt": VOCABULARY[1],
+    }
+    for name, data in folder.items():
+        (tmp_path / name).write_bytes(data)
+    os.truncate(tmp_path / "model.safetensors", 2 * 10**9)
+    page = visit("inspect")
+    upload(page, tmp_path / "config.json")
+    expect(page.locator(".notice.error")).to_contain_text("such as tokenizer.json")
+    upload(page, *tmp_path.iterdir())
+    assert taken_as(page) == {"tokenizer.json": "BPE tokenizer, with tokenizer_config.json"}
+    expect(
+        page.get_by_text("Left out README.md, config.json, model.safetensors and vocab.txt.")
+    ).to_be_visible()
+    assert use.listed(page, "Corpus").input_value().startswith("Prose")
+    upload(page, BPE, ("README.md", TEXT.encode()))
+    assert taken_as(page)["README.md"] == "Corpus"

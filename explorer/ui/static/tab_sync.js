@@ -4,6 +4,8 @@ import { fromBase64, toBase64 } from "./base64.js";
 import { tabStorage } from "./tab_storage.js";
 
 const newId = () => Array.from(crypto.getRandomValues(new Uint32Array(2)), (number) => number.toString(36)).join("");
+// A folder arrives as a file that cannot be read.
+const isReadable = (file) => file.stream().getReader().read().then(() => true, () => false);
 
 class TabSync {
   blobs = new Map(); // by id, every file that this page has had in hand
@@ -102,13 +104,16 @@ class TabSync {
   }
 
   async choose(input) {
-    const { list, largest, largestFile } = input.dataset;
+    const { list, largest, largestFile, unsent } = input.dataset;
     const chosen = Array.from(input.files, (file) => ({ id: newId(), name: file.name, size: file.size, file }));
     input.value = ""; // so that the same file can be chosen again
     if (!chosen.length) return;
+    for (const each of unsent ? chosen : []) {
+      if (new RegExp(unsent).test(each.name) || !(await isReadable(each.file))) Object.assign(each, { size: 0, file: null });
+    }
     const fits = chosen.reduce((total, { size }) => total + size, 0) <= Number(largest);
     // A session file may be larger than any other, since it holds a corpus and tokenizers.
-    const sent = chosen.filter(({ name, size }) => fits && (size <= Number(largestFile) || /\.json[^.]*\.gz$/.test(name)));
+    const sent = chosen.filter(({ name, size, file }) => file && fits && (size <= Number(largestFile) || /\.json[^.]*\.gz$/.test(name)));
     this.say(list, "Reading…");
     try {
       // A copy, since a file that is edited or moved later can no longer be read.
