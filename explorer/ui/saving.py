@@ -19,9 +19,8 @@ from explorer.ui import assets
 class _Request:
     key: str
     id: str = field(default_factory=lambda: secrets.token_hex(8))
-    message: bytes | None = (
-        None  # for static/saver.js: the id, the file's name and its content, on a line each
-    )
+    # For static/saver.js: the id, the file's name and its content, on a line each.
+    message: bytes | None = None
 
 
 def button(

@@ -14,7 +14,7 @@ _SENTENCE_END = regex.compile(r"(?<=[.!?。！？])|\n\n")
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}"
 _CANDIDATE = regex.compile(rf"(?V1)[{_UNSPACED}]{{4,6}}|\b[\p{{L}}\p{{M}}--{_UNSPACED}]{{5,10}}\b")
 _MOST_CANDIDATES = 120
-_LIVELY_CHANCE = 0.4  # of the best path
+_AMBIGUOUS_CHANCE = 0.4  # that the best path is drawn, at most
 
 
 def example_sentence(corpus: Corpus) -> str:
@@ -38,14 +38,14 @@ def candidate_words(corpus: Corpus) -> list[str]:
     return list(dict.fromkeys(_CANDIDATE.findall(_stretch(corpus))))
 
 
-def lively_word(words: Iterable[str], tokenizer: UnigramTokenizer, alpha: float) -> str | None:
-    """The first word whose best path is drawn less than half the time, or else the nearest to one."""
+def ambiguous_word(words: Iterable[str], tokenizer: UnigramTokenizer, alpha: float) -> str | None:
+    """The first word whose best path loses most draws to the other paths, or else the nearest to one."""
     chances = {}
     for word in islice(words, _MOST_CANDIDATES):
         lattice = tokenizer.lattice(word)
         if len(lattice.words) == 1 and all(edge.id is not None for edge in lattice.edges):
             chances[word] = math.exp(alpha * lattice.best().log_prob - lattice.log_total(alpha))
-            if chances[word] <= _LIVELY_CHANCE:
+            if chances[word] <= _AMBIGUOUS_CHANCE:
                 break
     return min(chances, key=chances.__getitem__, default=None)
 

@@ -3,7 +3,6 @@
 Both take the W3C's WebDriver commands: WebKit over HTTP, and Firefox over its own socket, Marionette.
 """
 
-import base64
 import json
 import os
 import shutil
@@ -29,7 +28,6 @@ _COMMANDS = {
     "PerformActions": "POST actions",
     "ElementSendKeys": "POST element/{id}/value",
     "SetWindowRect": "POST window/rect",
-    "TakeScreenshot": "GET screenshot",
 }
 # Marionette turns off most of Firefox's own requests, such as updates and telemetry. These are the rest.
 _QUIET_FIREFOX = {
@@ -122,9 +120,6 @@ class Window:
         """To this size inside the window's frame."""
         across, down = self.run("return [outerWidth - innerWidth, outerHeight - innerHeight]")
         self.send("SetWindowRect", width=width + across, height=height + down)
-
-    def screenshot(self):
-        return base64.b64decode(self.send("TakeScreenshot", full=False))
 
     def _act(self, device, actions):
         self.send("PerformActions", actions=[{"type": device, "id": device, "actions": actions}])

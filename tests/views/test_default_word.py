@@ -2,13 +2,13 @@ import math
 
 from explorer.engine import Corpus, train
 from explorer.samples import sample_corpus
-from explorer.views.examples import candidate_words, lively_word
+from explorer.views.examples import ambiguous_word, candidate_words
 from tests.support import oracles
 
 
 def test_the_best_path_of_the_default_word_is_drawn_less_than_half_the_time(prose):
     tokenizer = train(prose, "unigram").tokenizer
-    word = lively_word(candidate_words(prose), tokenizer, 0.5)
+    word = ambiguous_word(candidate_words(prose), tokenizer, 0.5)
     weights = {
         tokenizer.vocabulary.pieces[id]: math.exp(0.5 * tokenizer.scores[id])
         for id in tokenizer.vocabulary.matchable_ids
@@ -19,9 +19,9 @@ def test_the_best_path_of_the_default_word_is_drawn_less_than_half_the_time(pros
 
 def test_a_script_without_spaces_gives_a_short_word():
     corpus = Corpus([d for d in sample_corpus("languages").documents if d.name == "chinese.txt"])
-    assert 4 <= len(lively_word(candidate_words(corpus), train(corpus, "unigram").tokenizer, 0.5)) <= 6
+    assert 4 <= len(ambiguous_word(candidate_words(corpus), train(corpus, "unigram").tokenizer, 0.5)) <= 6
 
 
 def test_a_corpus_with_no_fitting_word_gives_none():
     corpus = Corpus.from_counts({"12": 3, "ab": 1})
-    assert lively_word(candidate_words(corpus), train(corpus, "unigram").tokenizer, 0.5) is None
+    assert ambiguous_word(candidate_words(corpus), train(corpus, "unigram").tokenizer, 0.5) is None

@@ -7,13 +7,7 @@ from os import PathLike
 from typing import Any
 
 from explorer.engine.checking.literals import file_text, is_path, parse_ids, parse_literal
-from explorer.engine.checking.merge_lists import (
-    BYTES,
-    SPELLINGS,
-    MergeList,
-    spelled,
-    tokens_by_id,
-)
+from explorer.engine.checking.merge_lists import BYTES, SPELLINGS, MergeList, spelled, tokens_by_id
 from explorer.engine.errors import ExplorerError
 from explorer.engine.text.units import BYTE_ALIASES, utf8
 

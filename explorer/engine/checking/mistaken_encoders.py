@@ -3,10 +3,7 @@
 from collections.abc import Callable
 from itertools import pairwise
 
-from explorer.engine.checking.merge_lists import (
-    BYTES,
-    Pair,
-)
+from explorer.engine.checking.merge_lists import BYTES, Pair
 
 Ranks = dict[Pair, int]
 

@@ -90,13 +90,11 @@ def in_splitting(right: Recipe, own_pattern: str | None) -> list[Change]:
         title = "Another pattern"
         return _change("pattern", title, detail, remedy, preset=preset, pattern=pattern, drops_text=drops)
 
+    with_own_pattern = other("The text is cut with the file's own pattern.", "bytes", own_pattern, True)
     changes = [
         *(other(f"The text is cut with {name}.", preset) for preset, name in PATTERN_NAMES.items()),
         other("The text is cut at whitespace, which is lost, as with text.split().", drops=True),
-        *(
-            [other("The text is cut with the file's own pattern.", "bytes", own_pattern, True)]
-            * bool(own_pattern)
-        ),
+        *([with_own_pattern] if own_pattern else []),
         _change(
             "across-words",
             "Merging across words",

@@ -28,19 +28,9 @@ _LLAMA_4 = [
     *["header_start", "header_end", "eom", "eot", "step", *_reserved("text_post_train_", 0, 6)],
     *["python_start", "python_end", "finetune_right_pad", *_reserved("text_post_train_", 8, 69)],
     *["image_start", "image_end", *_reserved("vision_", 0, 2), "tile_x_separator", "tile_y_separator"],
-    *[
-        *_reserved("vision_", 2, 6),
-        "image",
-        *_reserved("vision_", 6, 7),
-        "patch",
-        *_reserved("vision_", 7, 1048),
-    ],
-    *[
-        *_reserved("reasoning_", 0, 8),
-        "reasoning_thinking_start",
-        "reasoning_thinking_end",
-        *_reserved("", 0, 904),
-    ],
+    *[*_reserved("vision_", 2, 6), "image", *_reserved("vision_", 6, 7), "patch"],
+    *[*_reserved("vision_", 7, 1048), *_reserved("reasoning_", 0, 8)],
+    *["reasoning_thinking_start", "reasoning_thinking_end", *_reserved("", 0, 904)],
 ]
 _CL100K = _numbered(100257, ["endoftext", "fim_prefix", "fim_middle", "fim_suffix"]) | {
     "<|endofprompt|>": 100276
@@ -60,25 +50,7 @@ TEKKEN_PATTERN = GPT4O.replace("(?i:'s|'t|'re|'ve|'m|'ll|'d)?", "").replace("{1,
 
 # What a tekken.json up to version 7 leaves unsaid.
 TEKKEN_SPECIAL_TOKENS = [
-    *[
-        "<unk>",
-        "<s>",
-        "</s>",
-        "[INST]",
-        "[/INST]",
-        "[AVAILABLE_TOOLS]",
-        "[/AVAILABLE_TOOLS]",
-        "[TOOL_RESULTS]",
-    ],
-    *[
-        "[/TOOL_RESULTS]",
-        "[TOOL_CALLS]",
-        "[IMG]",
-        "<pad>",
-        "[IMG_BREAK]",
-        "[IMG_END]",
-        "[PREFIX]",
-        "[MIDDLE]",
-    ],
-    *["[SUFFIX]", "[SYSTEM_PROMPT]", "[/SYSTEM_PROMPT]", "[TOOL_CONTENT]"],
+    *["<unk>", "<s>", "</s>", "[INST]", "[/INST]", "[AVAILABLE_TOOLS]", "[/AVAILABLE_TOOLS]"],
+    *["[TOOL_RESULTS]", "[/TOOL_RESULTS]", "[TOOL_CALLS]", "[IMG]", "<pad>", "[IMG_BREAK]", "[IMG_END]"],
+    *["[PREFIX]", "[MIDDLE]", "[SUFFIX]", "[SYSTEM_PROMPT]", "[/SYSTEM_PROMPT]", "[TOOL_CONTENT]"],
 ]

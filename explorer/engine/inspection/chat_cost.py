@@ -61,9 +61,7 @@ def _in_messages(text: str, skeleton: str, contents: Sequence[str]) -> Array:
         )
         if as_written is not None:
             start, end, after = position, position + len(as_written), len(following)
-        elif (
-            start := text.find(content.strip(), position)
-        ) >= 0:  # what surrounds it depends on what it says
+        elif (start := text.find(content.strip(), position)) >= 0:  # its frame depends on what it says
             end = start + len(content.strip())
             after = len(following) * text.startswith(following, end)
         elif (end := text.find(following, position)) >= 0:  # the template cut or rewrote it

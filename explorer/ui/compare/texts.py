@@ -35,9 +35,8 @@ def _side_by_side(lineup: Lineup) -> None:
     picture = st.container()
     asked = why.explain(lineup, lambda entry: [text])
     with picture:
-        entries = (
-            lineup.subword if state.projecting() else lineup.entries
-        )  # a slide has no room for baselines
+        # A slide has no room for baselines.
+        entries = lineup.subword if state.projecting() else lineup.entries
         show.picture(aligned.side_by_side(entries, text, asked), "side-by-side")
         if not state.projecting():
             show.note(aligned.KEY)

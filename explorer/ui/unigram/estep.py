@@ -15,7 +15,7 @@ from explorer.ui.models import Model
 from explorer.ui.unigram import source, training
 from explorer.ui.unigram.source import Part
 from explorer.views import markup
-from explorer.views.examples import candidate_words, lively_word
+from explorer.views.examples import ambiguous_word, candidate_words
 from explorer.views.unigram import estep
 from explorer.views.unigram.lattice import drawn_edges, edges_within, lattice_dot, unmarked_dot
 from explorer.views.unigram.probabilities import LOGS, amount
@@ -110,7 +110,7 @@ def _contested_word(history: History) -> str:
     words = [word for word in words[:_CANDIDATES] if history.word_count(splits[word][0])]
     among = history.seeds_in([splits[word][0] for word in words])
     return (
-        lively_word(words, history.tokenizer(0, history.rounds[0].start_scores, among), 1)
+        ambiguous_word(words, history.tokenizer(0, history.rounds[0].start_scores, among), 1)
         or state.default_word()
     )
 

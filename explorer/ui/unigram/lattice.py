@@ -72,7 +72,7 @@ def view() -> None:
             state.tie("unigram.step", part)
             start = 0 if state.predicting() else drawing.animation.last_step
             player.play("unigram.step", drawing.animation, label="Viterbi", start=start)
-        with source.after_the_answer("paths"), st.container(gap=None):
+        with show.solution("paths"), st.container(gap=None):
             _path_list(drawing, scale, part, list(parts))
     source.say_left_out(len(drawing.shown) - len(drawn))
     if any(lattice.edges[index].id is None for index in drawing.shown):
@@ -82,7 +82,7 @@ def view() -> None:
                 "logs, and becomes what is written above it."
             )
     if len(parts) > 1 or any(edge.id is None for edge in lattice.edges):
-        with show.settings("tokens"), source.after_the_answer("tokens"):
+        with show.settings("tokens"), show.solution("tokens"):
             ids = edited.replay(text).tolist()
             more = paths.ELLIPSIS * (len(ids) > _MOST_TOKENS)
             show.html(

@@ -16,7 +16,7 @@ from explorer.samples import PROBABILITY_TABLES, probability_table
 from explorer.ui import controls, layout, model_panel, models, show, state, work
 from explorer.ui.models import Model
 from explorer.views import tokens
-from explorer.views.examples import candidate_words, lively_word
+from explorer.views.examples import ambiguous_word, candidate_words
 from explorer.views.unigram.lattice import WINDOW, windows
 
 _LONGEST_TEXT = 10_000
@@ -109,11 +109,12 @@ def default_word() -> str:
         return state.default_word()
     unigrams = [name for name, listed in models.catalogue().items() if listed.algorithm == "unigram"]
     corpus, model = state.corpus(), models.get(state.choice("unigram.model", unigrams, unigrams[0]))
-    key = ("lively word", corpus.fingerprint, model.key)
+    key = ("ambiguous word", corpus.fingerprint, model.key)
     return work.remember(
         key,
         lambda: (
-            lively_word(candidate_words(corpus), tokenizer_of(model), DEFAULT_ALPHA) or state.default_word()
+            ambiguous_word(candidate_words(corpus), tokenizer_of(model), DEFAULT_ALPHA)
+            or state.default_word()
         ),
     )
 
@@ -177,11 +178,6 @@ def say_left_out(left_out: int) -> None:
             show.note(
                 f"The picture leaves out {counted(left_out, 'unlikely piece')}. The numbers do not.{more}"
             )
-
-
-def after_the_answer(name: str) -> DeltaGenerator:
-    """Under Predict, unigram.css hides this until the animation's last frame is revealed."""
-    return st.container(key=f"{'solution' if state.predicting() else 'shown'}-{name}")
 
 
 def word_lattice(model: Model, word: str) -> Lattice:

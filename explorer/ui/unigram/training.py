@@ -58,7 +58,7 @@ def view() -> None:
     show.note(_about_the_loss(history))
     with show.settings("training-details"):
         _curves(model, history)
-        with source.after_the_answer("story"):  # it tells of later rounds
+        with show.solution("story"):  # it tells of later rounds
             _story(model, history, text)
         with show.answer("pieces"), player.about_step("round", step):
             _pieces(model, history, max(step - 1, 0))

@@ -51,12 +51,7 @@ def merge_tree_dot(
             text += rf"\nmerge {tree.rank + 1:,}" + ("…" if level == depth else "")
         classes = f"tree-token {tokens.style(vocabulary, tree.id)}" + (" root" if level == 0 else "")
         graph.node(
-            name,
-            graphviz.nohtml(text),
-            _attributes={"class": classes},
-            height="0.3",
-            width="0.3",
-            margin="0.07",
+            name, graphviz.nohtml(text), height="0.3", width="0.3", margin="0.07", **{"class": classes}
         )
         for part in tree.parts if level < depth else ():
             graph.edge(name, add(part, level + 1))
