@@ -84,6 +84,7 @@ class Step(NamedTuple):
     title: str = ""  # a worked example's name, or the question that a step answers
     beside: tuple[str, ...] = ()  # published tokenizers that only the text speaks of
     tells_step: int | None = None  # the last step of the player that the text gives away, if not the usual
+    question: str = ""  # in markup; under Predict it stands in for the text until the answer is shown
 
     @property
     def asks(self) -> bool:
@@ -117,11 +118,12 @@ class Lesson:
         title: str = "",
         beside: tuple[str, ...] = (),
         tells_step: int | None = None,
+        question: str = "",
     ) -> Callable[[Callable[[PageState], str]], Step]:
         """Adds the decorated function's text as the next step."""
 
         def add(write: Callable[[PageState], str]) -> Step:
-            self.steps.append(Step(page, values, write, title, beside, tells_step))
+            self.steps.append(Step(page, values, write, title, beside, tells_step, question))
             return self.steps[-1]
 
         return add

@@ -264,8 +264,12 @@ def current_sentence() -> str:
     return state.text("sentence", state.default_sentence(), LONGEST_SENTENCE)
 
 
-def guessing(name: str, label: str, question: str) -> bool:
-    """Predict mode for a view with no player: ask the question until the button, or a clicker, reveals."""
+def guessing(name: str, label: str, question: str, *, about: object) -> bool:
+    """Predict mode for a view with no player: ask the question until the button, or a clicker, reveals.
+
+    `about` is all that the answer depends on. When that changes, the answer is hidden again.
+    """
+    state.tie(name, (about, state.predicting()))
     if not state.predicting():
         return False
     revealed = state.flag(name)

@@ -19,11 +19,15 @@ def play(
     start: int = 0,
     autoplay: bool = False,
     extra: Any = None,
+    rewinds: bool = False,
 ) -> int:
     """Show the player and return its step, which is the value `name`. Setting that value moves the player.
 
     `extra` is small data for the drawing that changes more often than the animation.
+    `rewinds`: its steps lead up to one answer, so under Predict another animation starts from the beginning.
     """
+    if rewinds:
+        _rewind_if_new(name, animation)
     step = state.number(name, 0, animation.last_step, start)
     # The animation travels alone, in a message that never changes, which the browser keeps between reruns.
     assets.component("animation_loader")(
@@ -44,6 +48,12 @@ def play(
         withheld=withheld.wait(),
     )
     return step
+
+
+def _rewind_if_new(name: str, animation: Animation) -> None:
+    played = state.visit().choices.subjects.get(key := f"{name}.animation")
+    if played not in (None, state.tie(key, animation.id)) and state.predicting():
+        state.put(name, 0)
 
 
 @contextmanager

@@ -20,12 +20,9 @@ def start() -> None:
     st.session_state["withheld"] = None
 
 
-def withhold(markup: str, name: str, answer_step: int) -> str:
+def withhold(markup: str, question: str, name: str, answer_step: int) -> str:
     st.session_state["withheld"] = _Text(name, answer_step)
-    return (
-        f"<span data-withheld='{name}'><span class='lesson-prompt'>Predict first. The explanation comes with "
-        f"the answer.</span>{markup}</span>"
-    )
+    return f"<span data-withheld='{name}'><span class='lesson-prompt'>{question}</span>{markup}</span>"
 
 
 def wait() -> dict[str, str | int] | None:

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import settle
-from tests.support.controls import press, step
+from tests.support.controls import choose, press, step, type_into
 
 # Notes the lesson's text whenever a frame is drawn with it in sight.
 WATCH = """() => {
@@ -32,7 +32,7 @@ def test_each_text_waits_for_its_answer(visit):
     page.evaluate(WATCH)
     press(page, "Next")
     expect(predict(page)).to_be_checked()
-    expect(page.locator(".lesson-prompt")).to_be_visible()
+    expect(page.get_by_text("Which pair of neighbours is the most frequent?")).to_be_visible()
     assert not any("occurs" in seen for seen in page.evaluate("[...window.seen]"))
     step(page, "PageDown")
     expect(text).to_be_visible()
@@ -100,3 +100,31 @@ def test_a_text_that_tells_viterbis_result_waits_for_the_last_step(visit, lesson
     step(page, "End")
     step(page, "ArrowRight")
     expect(text).to_be_visible()
+
+
+def test_another_rule_hides_the_same_merge_again(visit):
+    page = visit("wordpiece", {"corpus": "low", "wordpiece.step": 2, "predict": True})
+    step(page, "ArrowRight")
+    expect(page.locator(".winner")).to_be_visible()
+    page.get_by_role("radio", name="Frequency").click()
+    settle(page, 500)
+    expect(page.locator(".winner")).to_be_hidden()
+    expect(page.locator(".player")).to_have_attribute("data-step", "2")
+
+
+def test_another_probability_starts_viterbi_again(visit):
+    page = visit("unigram", {"unigram.table": "newest", "predict": True})
+    step(page, "End")
+    step(page, "ArrowRight")
+    expect(page.locator(".path-list")).to_be_visible()
+    type_into(page, "Its probability", "0.5")
+    expect(page.locator(".player")).to_have_attribute("data-step", "0")
+    expect(page.locator(".path-list")).to_be_hidden()
+
+
+def test_another_pass_hides_the_shares_again(visit):
+    page = visit("unigram", {"unigram.view": "estep", "predict": True})
+    press(page, "Reveal")
+    expect(page.locator(".estep")).to_be_visible()
+    choose(page, "EM pass", "Pass 2")
+    expect(page.locator(".estep")).to_have_count(0)

@@ -295,3 +295,13 @@ def test_the_table_cites_listed_sources_and_the_glossary_is_in_order():
     assert cited <= {f"{source.authors} {source.year}" for source in glossary.SOURCES}
     names = [term.name.casefold() for term in glossary.GLOSSARY]
     assert names == sorted(names)
+
+
+def test_a_step_on_a_view_that_hides_its_answer_has_a_question():
+    hiding = {"training", "encoding", "scores", "lattice", "estep", "histogram", "dropout"}
+    steps = [step for lesson in (LESSONS | TOPICS).values() for step in lesson.steps if not step.asks]
+    hidden = [
+        step for step in steps if step.page != "compare" and step.values.get(f"{step.page}.view") in hiding
+    ]
+    assert len(hidden) > 40
+    assert [step.write.__name__ for step in hidden if not step.question.endswith("?")] == []

@@ -13,7 +13,7 @@ def _training(step: int) -> dict[str, Any]:
     return _LOW | {"bpe.view": "training", "bpe.step": step}
 
 
-@LESSON.step("bpe", _training(0))
+@LESSON.step("bpe", _training(0), question="Before any merge: how many tokens does this corpus have?")
 def start(page: PageState) -> str:
     run = page.merging("bpe")
     return (
@@ -23,7 +23,11 @@ def start(page: PageState) -> str:
     )
 
 
-@LESSON.step("bpe", _training(1))
+@LESSON.step(
+    "bpe",
+    _training(1),
+    question="Weight each word by its count. Which pair of neighbours is the most frequent?",
+)
 def first_merge(page: PageState) -> str:
     run = page.merging("bpe")
     first, tied = run.merges[0], len(run.table(0).winners("frequency"))
@@ -44,7 +48,11 @@ def guess(page: PageState) -> str:
     )
 
 
-@LESSON.step("bpe", _training(5) | {"bpe.picture": "length"})
+@LESSON.step(
+    "bpe",
+    _training(5) | {"bpe.picture": "length"},
+    question="Which pair is next, and by how many tokens will it shorten the corpus?",
+)
 def compression(page: PageState) -> str:
     run, step = page.merging("bpe"), page["bpe.step"]
     return (
@@ -54,7 +62,11 @@ def compression(page: PageState) -> str:
     )
 
 
-@LESSON.step("bpe", _LOW | {"bpe.view": "encoding", "bpe.merges": 5, "bpe.encode.step": 0})
+@LESSON.step(
+    "bpe",
+    _LOW | {"bpe.view": "encoding", "bpe.merges": 5, "bpe.encode.step": 0},
+    question="With the first five merges, into which tokens does “lowest” split?",
+)
 def replay(page: PageState) -> str:
     result = split(page.merging("bpe").tokenizer_at(page["bpe.merges"]), page["sentence"])
     return (
@@ -65,7 +77,9 @@ def replay(page: PageState) -> str:
 
 
 @LESSON.step(
-    "bpe", {"corpus": "prose", "sentence": "the kindest runner", "bpe.view": "training", "bpe.step": 4}
+    "bpe",
+    {"corpus": "prose", "sentence": "the kindest runner", "bpe.view": "training", "bpe.step": 4},
+    question="On running text, which whole word becomes one token first?",
 )
 def real_text(page: PageState) -> str:
     run, step = page.merging("bpe"), page["bpe.step"]
@@ -86,6 +100,7 @@ def real_text(page: PageState) -> str:
         "bpe.encode.step": END,
         "bpe.encode.picture": "trees",
     },
+    question="Will the merges split “unhappiest” at its prefix and its suffix?",
 )
 def not_grammar(page: PageState) -> str:
     return (

@@ -36,7 +36,9 @@ def fallback(page: PageState) -> str:
     )
 
 
-@LESSON.step("bpe", _LIBRARY)
+@LESSON.step(
+    "bpe", _LIBRARY, question="These two characters start as bytes. How many tokens will they end as?"
+)
 def byte_level(page: PageState) -> str:
     run, text = page.merging("bpe"), page["sentence"]
     return (
@@ -67,6 +69,7 @@ def price(page: PageState) -> str:
         "bpe.bytes_as": "alias",
         "bpe.step": 4,
     },
+    question="Which pair is next, and what might `Ġ` stand for?",
 )
 def aliases(page: PageState) -> str:
     run = page.merging("bpe")

@@ -25,7 +25,11 @@ def _chance_of_best(page: PageState) -> float:
     return float(Sampler(page.lattice(), page["sampling.alpha"]).likeliest(1)[1][0])
 
 
-@LESSON.step("sampling", _drawing("histogram", "newest", "newest", 1.0) | _DRAWS)
+@LESSON.step(
+    "sampling",
+    _drawing("histogram", "newest", "newest", 1.0) | _DRAWS,
+    question="Paths are drawn by their probabilities. How often will the best one come up?",
+)
 def draws(page: PageState) -> str:
     return (
         "Every path has a probability, so Unigram can draw one at random and not always take the best. "
@@ -34,7 +38,11 @@ def draws(page: PageState) -> str:
     )
 
 
-@LESSON.step("sampling", _drawing("histogram", "newest", "newest", 0.2) | _DRAWS)
+@LESSON.step(
+    "sampling",
+    _drawing("histogram", "newest", "newest", 0.2) | _DRAWS,
+    question="Each probability is now raised to a power below 1. Does the best path gain or lose?",
+)
 def alpha(page: PageState) -> str:
     return (
         f"Before the draw, each probability is raised to a power **α**. At {page['sampling.alpha']} the "
@@ -56,6 +64,7 @@ def epochs(page: PageState) -> str:
 @LESSON.step(
     "sampling",
     _drawing("histogram", "model", "the slowest runner was reading", 0.3) | {"sampling.picture": "spread"},
+    question="Is a random split longer or shorter than the best one?",
 )
 def price(page: PageState) -> str:
     chances = Sampler(page.lattice(), page["sampling.alpha"]).token_counts()
@@ -66,7 +75,11 @@ def price(page: PageState) -> str:
     )
 
 
-@LESSON.step("sampling", _drawing("dropout", "model", "slowest", 0.3) | _DRAWS | {"sampling.dropout": 0.1})
+@LESSON.step(
+    "sampling",
+    _drawing("dropout", "model", "slowest", 0.3) | _DRAWS | {"sampling.dropout": 0.1},
+    question="What happens to BPE's split if it skips a merge now and then?",
+)
 def dropout(page: PageState) -> str:
     run, word, chance = page.merging("bpe"), page["unigram.text"], page["sampling.dropout"]
     bpe = run.replayer_at(run.steps)

@@ -22,7 +22,11 @@ def pieces(page: PageState) -> str:
     )
 
 
-@LESSON.step("bpe", _LOW | {"bpe.view": "training", "bpe.step": 1})
+@LESSON.step(
+    "bpe",
+    _LOW | {"bpe.view": "training", "bpe.step": 1},
+    question="Weight each word by its count. Which pair of neighbours is the most frequent?",
+)
 def bpe_learns(page: PageState) -> str:
     first = page.merging("bpe").merges[0]
     return (
@@ -32,7 +36,11 @@ def bpe_learns(page: PageState) -> str:
     )
 
 
-@LESSON.step("bpe", _LOW | {"bpe.view": "encoding", "bpe.merges": 5, "bpe.encode.step": 0})
+@LESSON.step(
+    "bpe",
+    _LOW | {"bpe.view": "encoding", "bpe.merges": 5, "bpe.encode.step": 0},
+    question="BPE never saw “lowest”. Into which tokens will its merges split it?",
+)
 def bpe_splits(page: PageState) -> str:
     result = split(page.merging("bpe").tokenizer_at(page["bpe.merges"]), page["sentence"])
     return (
@@ -41,7 +49,11 @@ def bpe_splits(page: PageState) -> str:
     )
 
 
-@LESSON.step("wordpiece", _LOW | {"wordpiece.view": "scores", "wordpiece.step": 1})
+@LESSON.step(
+    "wordpiece",
+    _LOW | {"wordpiece.view": "scores", "wordpiece.step": 1},
+    question="Which two tokens are never seen apart?",
+)
 def wordpiece_learns(page: PageState) -> str:
     first = page.merging("wordpiece").merges[0]
     return (
@@ -51,7 +63,11 @@ def wordpiece_learns(page: PageState) -> str:
     )
 
 
-@LESSON.step("wordpiece", _LOW | {"wordpiece.view": "encoding", "wordpiece.match.step": 8})
+@LESSON.step(
+    "wordpiece",
+    _LOW | {"wordpiece.view": "encoding", "wordpiece.match.step": 8},
+    question="Take the longest piece that fits, each time. How does “lowest” split?",
+)
 def wordpiece_splits(page: PageState) -> str:
     return (
         "**WordPiece splits by longest match.** It forgets its merges. It takes the longest piece that "
@@ -61,7 +77,11 @@ def wordpiece_splits(page: PageState) -> str:
     )
 
 
-@LESSON.step("unigram", {"corpus": "low", "unigram.view": "training", "unigram.round": 1})
+@LESSON.step(
+    "unigram",
+    {"corpus": "low", "unigram.view": "training", "unigram.round": 1},
+    question="Which of these pieces would the text miss least?",
+)
 def unigram_learns(page: PageState) -> str:
     rounds = page.pruning().rounds
     return (
@@ -80,6 +100,7 @@ def unigram_learns(page: PageState) -> str:
         "unigram.text": "newest",
         "unigram.step": END,
     },
+    question="Multiply along each path. Which split of “newest” is the likeliest?",
 )
 def unigram_splits(page: PageState) -> str:
     lattice = page.lattice()

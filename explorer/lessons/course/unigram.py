@@ -22,7 +22,11 @@ def _training(text: str, round: int) -> dict[str, Any]:
     return {"unigram.view": "training", "unigram.text": text, "unigram.round": round}
 
 
-@LESSON.step("unigram", _HUG | _training("hugs", 0))
+@LESSON.step(
+    "unigram",
+    _HUG | _training("hugs", 0),
+    question="Which pieces could Unigram start from, before it knows any split?",
+)
 def seeds(page: PageState) -> str:
     history = History(page.pruning())
     return (
@@ -41,7 +45,11 @@ def _share_kept_whole(page: PageState) -> float:
     return float(lattice.marginals()[[edge.piece for edge in lattice.edges].index(word)])
 
 
-@LESSON.step("unigram", _ESTEP | {"unigram.pass": 1})
+@LESSON.step(
+    "unigram",
+    _ESTEP | {"unigram.pass": 1},
+    question="Nobody knows the right split of “hugs”. Which path should get most of its count?",
+)
 def expectation(page: PageState) -> str:
     word = page["unigram.text"]
     return (
@@ -52,7 +60,11 @@ def expectation(page: PageState) -> str:
     )
 
 
-@LESSON.step("unigram", _ESTEP | {"unigram.pass": 2})
+@LESSON.step(
+    "unigram",
+    _ESTEP | {"unigram.pass": 2},
+    question="The counts have become new probabilities. Does the leading path gain or lose?",
+)
 def maximisation(page: PageState) -> str:
     before, after = page.pruning().rounds[0].log_likelihoods
     return (
@@ -62,7 +74,9 @@ def maximisation(page: PageState) -> str:
     )
 
 
-@LESSON.step("unigram", _HUG | _training("hugs", 1))
+@LESSON.step(
+    "unigram", _HUG | _training("hugs", 1), question="Which of these pieces would the corpus miss least?"
+)
 def loss(page: PageState) -> str:
     history = History(page.pruning())
     (last,) = history.standings(0, [len(history.pieces) - 1])
@@ -73,7 +87,9 @@ def loss(page: PageState) -> str:
     )
 
 
-@LESSON.step("unigram", _PROSE | _training("unhappiest", 1))
+@LESSON.step(
+    "unigram", _PROSE | _training("unhappiest", 1), question="Which kind of piece will the first round prune?"
+)
 def rounds(page: PageState) -> str:
     run = page.pruning()
     return (
@@ -83,7 +99,11 @@ def rounds(page: PageState) -> str:
     )
 
 
-@LESSON.step("unigram", _PROSE | _training("unhappiest", END))
+@LESSON.step(
+    "unigram",
+    _PROSE | _training("unhappiest", END),
+    question="Only the last round is left. Into which pieces will “unhappiest” split?",
+)
 def result(page: PageState) -> str:
     run, word = page.pruning(), page["unigram.text"]
     return (

@@ -15,6 +15,7 @@ LESSON = Lesson(
     "unigram",
     lattice_of("lower", "lower", 0) | {"unigram.scale": "probability", "unigram.path": 2},
     tells_step=0,
+    question="In how many ways can these pieces spell the word?",
 )
 def paths(page: PageState) -> str:
     lattice = page.lattice()
@@ -26,7 +27,12 @@ def paths(page: PageState) -> str:
     )
 
 
-@LESSON.step("unigram", lattice_of("lower", "lower", 3), tells_step=3)
+@LESSON.step(
+    "unigram",
+    lattice_of("lower", "lower", 3),
+    tells_step=3,
+    question="Two pieces end at position 3. Which gives the better score so far?",
+)
 def prefixes(page: PageState) -> str:
     lattice, position = page.lattice(), page["unigram.step"]
     last = lattice.viterbi_table()[position]
@@ -49,7 +55,11 @@ def guess(page: PageState) -> str:
     )
 
 
-@LESSON.step("unigram", lattice_of("newest", "newest", 8))
+@LESSON.step(
+    "unigram",
+    lattice_of("newest", "newest", 8),
+    question="Follow the winning pieces back from the end. Which split do they give?",
+)
 def backpointers(page: PageState) -> str:
     best = page.lattice().best()
     return (
@@ -59,7 +69,11 @@ def backpointers(page: PageState) -> str:
     )
 
 
-@LESSON.step("unigram", lattice_of("newest", "newest", END))
+@LESSON.step(
+    "unigram",
+    lattice_of("newest", "newest", END),
+    question="Is the longest piece each time also the likeliest split?",
+)
 def not_greedy(page: PageState) -> str:
     best, greedy = page.lattice().best(), page.lattice().greedy()
     return (
@@ -69,7 +83,11 @@ def not_greedy(page: PageState) -> str:
     )
 
 
-@LESSON.step("unigram", lattice_of("model", "interested", END))
+@LESSON.step(
+    "unigram",
+    lattice_of("model", "interested", END),
+    question="How many paths do you think this word has, and which is the likeliest?",
+)
 def many_paths(page: PageState) -> str:
     lattice = page.lattice()
     return (

@@ -8,7 +8,11 @@ _SCORES = {"corpus": "low", "sentence": "lowest", "wordpiece.view": "scores"}
 _TYPED = {"corpus": "low", "wordpiece.view": "encoding", "wordpiece.pieces": "new newe ##est ##r ##s"}
 
 
-@LESSON.step("wordpiece", _SCORES | {"wordpiece.step": 1})
+@LESSON.step(
+    "wordpiece",
+    _SCORES | {"wordpiece.step": 1},
+    question="Divide each pair's count by the counts of its two tokens. Which pair scores highest?",
+)
 def ratio(page: PageState) -> str:
     first = page.merging("wordpiece").merges[0]
     return (
@@ -18,7 +22,11 @@ def ratio(page: PageState) -> str:
     )
 
 
-@LESSON.step("wordpiece", _SCORES | {"wordpiece.picture": "plot", "wordpiece.step": 1})
+@LESSON.step(
+    "wordpiece",
+    _SCORES | {"wordpiece.picture": "plot", "wordpiece.step": 1},
+    question="Each dot is a pair. Which would BPE take, and which does the ratio take?",
+)
 def denominator(page: PageState) -> str:
     common = page.merging("wordpiece", "frequency").merges[0]
     return (
@@ -28,7 +36,11 @@ def denominator(page: PageState) -> str:
     )
 
 
-@LESSON.step("wordpiece", _SCORES | {"wordpiece.rule": "likelihood", "wordpiece.step": 1})
+@LESSON.step(
+    "wordpiece",
+    _SCORES | {"wordpiece.rule": "likelihood", "wordpiece.step": 1},
+    question="Which merge makes the corpus most likely? Is it the one that the ratio chose?",
+)
 def likelihood(page: PageState) -> str:
     first = page.merging("wordpiece").merges[0]
     return (
@@ -47,7 +59,11 @@ def rare_strings(page: PageState) -> str:
     )
 
 
-@LESSON.step("wordpiece", _TYPED | {"sentence": "newer", "wordpiece.match.step": 3})
+@LESSON.step(
+    "wordpiece",
+    _TYPED | {"sentence": "newer", "wordpiece.match.step": 3},
+    question="Take the longest piece that fits, each time. How does “newer” split?",
+)
 def longest_match(page: PageState) -> str:
     return (
         "Whatever the training rule, encoding uses only the vocabulary; here is a small one. Take the "
@@ -56,7 +72,11 @@ def longest_match(page: PageState) -> str:
     )
 
 
-@LESSON.step("wordpiece", _TYPED | {"sentence": "newest", "wordpiece.match.step": 7})
+@LESSON.step(
+    "wordpiece",
+    _TYPED | {"sentence": "newest", "wordpiece.match.step": 7},
+    question="This vocabulary can spell “newest”. Will longest match find the way?",
+)
 def dead_end(page: PageState) -> str:
     attempts = page.typed_wordpiece().trace(page["sentence"])
     taken = spelled(attempt.piece for attempt in attempts if attempt.id is not None)

@@ -14,7 +14,13 @@ _LIBRARY = {
 }
 
 
-@TOPIC.step("bpe", _LOW | {"bpe.view": "training", "bpe.step": 0}, "Merging four words", tells_step=1)
+@TOPIC.step(
+    "bpe",
+    _LOW | {"bpe.view": "training", "bpe.step": 0},
+    "Merging four words",
+    tells_step=1,
+    question="Which pair is the most frequent, and how often does it occur?",
+)
 def four_words(page: PageState) -> str:
     run = page.merging("bpe")
     first = run.merges[0]
@@ -25,7 +31,12 @@ def four_words(page: PageState) -> str:
     )
 
 
-@TOPIC.step("bpe", _LOW | {"bpe.view": "training", "bpe.step": 5}, "The list of merges")
+@TOPIC.step(
+    "bpe",
+    _LOW | {"bpe.view": "training", "bpe.step": 5},
+    "The list of merges",
+    question="Four merges are done. Which is the fifth?",
+)
 def merge_list(page: PageState) -> str:
     merges = page.merging("bpe").merges[: page["bpe.step"]]
     made = ", ".join(f"`{merge.left}{merge.right}` ({merge.count})" for merge in merges)
@@ -36,6 +47,7 @@ def merge_list(page: PageState) -> str:
     "bpe",
     _LOW | {"bpe.view": "encoding", "bpe.merges": 5, "bpe.encode.step": 0},
     "Encoding “lowest”",
+    question="With the first five merges, into which tokens does “lowest” split?",
 )
 def lowest(page: PageState) -> str:
     merges = page["bpe.merges"]

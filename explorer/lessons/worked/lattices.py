@@ -24,6 +24,7 @@ def _in_logs(path: Segmentation) -> str:
     "unigram",
     lattice_of("typed", "lower", END) | {"unigram.typed": _TWO_PIECES, "unigram.scale": "probability"},
     "The probability of a split",
+    question="Which split is the likeliest, and what is its probability?",
 )
 def product(page: PageState) -> str:
     best = page.lattice().best()
@@ -33,7 +34,12 @@ def product(page: PageState) -> str:
     )
 
 
-@TOPIC.step("unigram", lattice_of("lower", "lower", 0), "Viterbi on “lower”")
+@TOPIC.step(
+    "unigram",
+    lattice_of("lower", "lower", 0),
+    "Viterbi on “lower”",
+    question="What is the best log probability for each beginning of the word?",
+)
 def viterbi(page: PageState) -> str:
     scores = ", ".join(signed(score) for score, _ in page.lattice().viterbi_table()[1:])
     return (
@@ -42,7 +48,12 @@ def viterbi(page: PageState) -> str:
     )
 
 
-@TOPIC.step("unigram", lattice_of("lower", "lower", END), "Checking it against every path")
+@TOPIC.step(
+    "unigram",
+    lattice_of("lower", "lower", END),
+    "Checking it against every path",
+    question="Which path is the best, and which is the runner-up?",
+)
 def every_path(page: PageState) -> str:
     lattice = page.lattice()
     best, second, *_, worst = lattice.nbest(lattice.path_count())
@@ -52,7 +63,12 @@ def every_path(page: PageState) -> str:
     )
 
 
-@TOPIC.step("unigram", lattice_of("newest", "newest", END), "The ways to split “newest”")
+@TOPIC.step(
+    "unigram",
+    lattice_of("newest", "newest", END),
+    "The ways to split “newest”",
+    question="Does the whole word beat every way to split it?",
+)
 def newest(page: PageState) -> str:
     lattice = page.lattice()
     best, second, *_, worst = lattice.nbest(lattice.path_count())
@@ -67,6 +83,7 @@ def newest(page: PageState) -> str:
     "unigram",
     lattice_of("typed", "newest", END) | {"unigram.typed": _WITHOUT_NEWEST, "unigram.scale": "probability"},
     "A piece that can be spared",
+    question="Does the best path change when `newest` leaves the table?",
 )
 def spared(page: PageState) -> str:
     before, after = PageState(newest.values).lattice(), page.lattice()
@@ -77,7 +94,9 @@ def spared(page: PageState) -> str:
     )
 
 
-@TOPIC.step("unigram", lattice_of("hug", "pug", END), "A tie")
+@TOPIC.step(
+    "unigram", lattice_of("hug", "pug", END), "A tie", question="Which split of “pug” is the likeliest?"
+)
 def tie(page: PageState) -> str:
     best, second = page.lattice().nbest(2)
     return (

@@ -22,6 +22,7 @@ _LOWERING = _SMALL | {"unigram.model": _LIBRARY, "unigram.text": "lowering", "sa
     },
     "Pruning, round by round",
     tells_step=END,
+    question="Which pieces will go first, and which can never go?",
 )
 def pruning(page: PageState) -> str:
     run = page.pruning()
@@ -95,6 +96,7 @@ def draws(page: PageState) -> str:
         "sampling.alpha": 1.0,
     },
     "Chances and temperature",
+    question="How often will the best path be drawn?",
 )
 def temperature(page: PageState) -> str:
     (best, *_, third), chances = Sampler(page.lattice(), page["sampling.alpha"]).likeliest(3)
@@ -109,6 +111,7 @@ def temperature(page: PageState) -> str:
     "unigram",
     lattice_of("model", "lowering believed salesmen zqxjv", END) | _SMALL | {"unigram.model": _LIBRARY},
     "How close is the runner-up?",
+    question="For which of these words is the second-best split a close call?",
 )
 def runner_up(page: PageState) -> str:
     *words, odd = page["unigram.text"].split()

@@ -32,7 +32,12 @@ def _matched(page: PageState) -> str:
     return split(page.typed_wordpiece(), page["sentence"])
 
 
-@TOPIC.step("wordpiece", _scores("low", "newest", "ratio"), "Equal counts, unequal scores")
+@TOPIC.step(
+    "wordpiece",
+    _scores("low", "newest", "ratio"),
+    "Equal counts, unequal scores",
+    question="Does the most frequent pair also have the highest ratio?",
+)
 def equal_counts(page: PageState) -> str:
     first = page.merging("wordpiece").merges[0]
     common, rarer = page.merging("wordpiece", "frequency").rivals(0)[:2]
@@ -43,7 +48,12 @@ def equal_counts(page: PageState) -> str:
     )
 
 
-@TOPIC.step("wordpiece", _scores("low", "newest", "likelihood"), "The gain in likelihood")
+@TOPIC.step(
+    "wordpiece",
+    _scores("low", "newest", "likelihood"),
+    "The gain in likelihood",
+    question="Which merge adds most to the corpus's log-likelihood?",
+)
 def gain(page: PageState) -> str:
     first, second = page.merging("wordpiece").rivals(0)[:2]
     return (
@@ -53,7 +63,13 @@ def gain(page: PageState) -> str:
     )
 
 
-@TOPIC.step("wordpiece", _scores("hug", "hugs", "ratio"), "The ratio on five words", tells_step=2)
+@TOPIC.step(
+    "wordpiece",
+    _scores("hug", "hugs", "ratio"),
+    "The ratio on five words",
+    tells_step=2,
+    question="Which pair has the highest ratio, and which comes after it?",
+)
 def five_words(page: PageState) -> str:
     run = page.merging("wordpiece")
     first, second = run.merges[:2]
@@ -64,7 +80,12 @@ def five_words(page: PageState) -> str:
     )
 
 
-@TOPIC.step("wordpiece", _matching("new ##est ##e ##s ##t"), "Longest match on “newest”")
+@TOPIC.step(
+    "wordpiece",
+    _matching("new ##est ##e ##s ##t"),
+    "Longest match on “newest”",
+    question="With this vocabulary, how does “newest” split?",
+)
 def longest_match(page: PageState) -> str:
     return (
         "Try the whole word, then ever shorter beginnings, until one is in the vocabulary. Do the same "
@@ -72,12 +93,22 @@ def longest_match(page: PageState) -> str:
     )
 
 
-@TOPIC.step("wordpiece", _matching("new ##e ##s ##t"), "With a piece missing")
+@TOPIC.step(
+    "wordpiece",
+    _matching("new ##e ##s ##t"),
+    "With a piece missing",
+    question="How does “newest” split without `##est`?",
+)
 def piece_missing(page: PageState) -> str:
     return f"Take `##est` away, and the ending has to be spelled out. Step forward to reach {_matched(page)}."
 
 
-@TOPIC.step("wordpiece", _matching("##e ##w ##est ##s ##t"), "With no way to start")
+@TOPIC.step(
+    "wordpiece",
+    _matching("##e ##w ##est ##s ##t"),
+    "With no way to start",
+    question="What becomes of a word that no piece begins?",
+)
 def no_start(page: PageState) -> str:
     return (
         "Now no piece begins the word, not even `n`. It does not help that the rest could be spelled: the "

@@ -29,7 +29,8 @@ def view(model: Model) -> None:
         words = part_to_show("bpe.window", tokenizer, text)
         word = _choose_word(words) if picture == "trees" else ""
     if picture == "trees":
-        if not controls.guessing("bpe.reveal", "Reveal", "Into which tokens do the merges split this word?"):
+        question = "Into which tokens do the merges split this word?"
+        if not controls.guessing("bpe.reveal", "Reveal", question, about=(model.key, word, merges)):
             _trees(tokenizer, word, merges, bytes_as, _TREE_ROOM)
         return
     animation = work.remember(
@@ -37,7 +38,7 @@ def view(model: Model) -> None:
         lambda: replay_animation(tokenizer, words, merges, bytes_as),
     )
     state.tie("bpe.encode.step", words)
-    player.play("bpe.encode.step", animation, label="BPE encoding")
+    player.play("bpe.encode.step", animation, label="BPE encoding", rewinds=True)
     if not picture:
         with show.solution("trees"):
             with st.container(horizontal=True, gap="medium"):

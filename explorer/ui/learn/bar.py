@@ -59,7 +59,8 @@ def _say(lesson: Lesson, number: int, text: str, *, is_answer: bool = False) -> 
     )
     markup = f"<span class='lesson-text'>{to_html(text)}</span>"
     if is_answer:
-        markup = withheld.withhold(markup, f"{lesson.name} {number}", lesson.answer_step(number))
+        question = to_html(lesson.steps[number - 1].question)
+        markup = withheld.withhold(markup, question, f"{lesson.name} {number}", lesson.answer_step(number))
     show.html(
         f"<p role='status'><span class='lesson-place'><b>{escape(title)}</b> {unit} {number} of "
         f"{len(lesson.steps)}</span> {markup}</p>"

@@ -39,7 +39,8 @@ def histogram(model: Model) -> None:
 def _splits(model: Model) -> None:
     setup = settings.setup(model, temperature=True)
     counts = work.remember(("tally", setup.key), lambda: tally(setup.sampler, setup.draws, setup.seed, _BARS))
-    if _guessing("sampling.reveal", setup, "How often will the best path be drawn?"):
+    question = "How often will the best path be drawn?"
+    if _guessing("sampling.reveal", setup, question, setup.sampler.alpha, setup.sampler.nbest):
         show.html(paths.probabilities_table(paths.listed(setup.sampler.lattice, _PATHS_TO_GO_ON)))
         return
     group = _group("Unigram", model, counts)
@@ -112,7 +113,7 @@ def dropout(model: Model) -> None:
         ),
     )
     question = "Which of Unigram, WordPiece, BPE and BPE-dropout can split one text in several ways?"
-    if _guessing("sampling.dropout.reveal", setup, question):
+    if _guessing("sampling.dropout.reveal", setup, question, bpe.key, wordpiece.key):
         return
     sides = {
         "unigram-draws": [
@@ -140,10 +141,8 @@ def dropout(model: Model) -> None:
     )
 
 
-def _guessing(name: str, setup: settings.Setup, question: str) -> bool:
-    """Another text is another question, so its answer starts hidden."""
-    state.tie(name, (setup.model.key, setup.text))
-    return controls.guessing(name, "Reveal", question)
+def _guessing(name: str, setup: settings.Setup, question: str, *about: object) -> bool:
+    return controls.guessing(name, "Reveal", question, about=(setup.model.key, setup.text, *about))
 
 
 def _height() -> int:

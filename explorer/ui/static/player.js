@@ -98,9 +98,15 @@ export class Player {
     }
     this.step = Math.min(moved ? data.value : this.step, data.last);
     const differs = (part) => JSON.stringify(before[part]) !== JSON.stringify(data[part]);
-    if (moved || differs("predict") || differs("withheld")) this.concealed = data.predict;
+    if (moved || ["predict", "withheld", "animation"].some(differs)) this.concealed = data.predict;
     if (before?.animation !== data.animation) {
       this.animation = null;
+      if (data.predict) {
+        // A new animation is a new question, and the rest of the page may arrive before it does.
+        this.pause();
+        announce({ concealed: true, predicting: true });
+        this.cursor.textContent = "";
+      }
       this.load();
     } else if (moved || differs("predict") || differs("extra") || differs("withheld")) {
       this.draw();

@@ -57,9 +57,10 @@ def view() -> None:
     else:
         drawing = work.remember(key, lambda: _alone(source.word_lattice(model, part.word), part.window))
     question = "Which paths take most of this word's probability, and which pieces gain by it?"
-    state.tie("unigram.reveal", (model.key, part.word))
     picture = st.container()
-    if controls.guessing("unigram.reveal", "Reveal the shares", question):
+    if controls.guessing(
+        "unigram.reveal", "Reveal the shares", question, about=(model.key, part, round, index)
+    ):
         with picture:
             show.graph(
                 drawing.unmarked_dot, "estep", f"The pieces of {parts[part]}, with their log probabilities"

@@ -71,7 +71,7 @@ def view() -> None:
         with st.container(key="viterbi-panel"):
             state.tie("unigram.step", part)
             start = 0 if state.predicting() else drawing.animation.last_step
-            player.play("unigram.step", drawing.animation, label="Viterbi", start=start)
+            player.play("unigram.step", drawing.animation, label="Viterbi", start=start, rewinds=True)
         with show.solution("paths"), st.container(gap=None):
             _path_list(drawing, scale, part, list(parts))
     source.say_left_out(len(drawing.shown) - len(drawn))

@@ -46,7 +46,9 @@ def view(model: Model) -> None:
         )
         state.tie("wordpiece.match.step", words)
         start = 0 if state.predicting() else highlight
-        player.play("wordpiece.match.step", animation, label="Longest-match encoding", start=start)
+        player.play(
+            "wordpiece.match.step", animation, label="Longest-match encoding", start=start, rewinds=True
+        )
     if run and not picture:
         with show.solution("replay"):
             _against_replay(model, run, words)
