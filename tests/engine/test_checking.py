@@ -21,7 +21,7 @@ from explorer.engine.plain import bpe
 from explorer.engine.text.units import Notation
 from explorer.ui import snapshots
 from tests.support import student_bpe as student
-from tests.support.student_bpe import END, GPT2, GPT4, greatest, words_of
+from tests.support.student_bpe import END, GPT2, GPT4, GPT4O, greatest, words_of
 
 PROSE = (Path(__file__).parents[2] / "sample_models/texts/prose.txt").read_text("utf-8")
 ODDS = "Hmmmm.... banana 2024, 20245!\n\n  \nзамок 村庄 ééé Who'S there? <<->>\n"
@@ -59,6 +59,12 @@ FAULTS = {
     "greatest ids": (lambda: with_tie(by(max, lambda token, ids: ids[token])), "ties", "greatest ids"),
     "smallest ids": (lambda: with_tie(by(min, lambda token, ids: ids[token])), "ties", "byte's value"),
     "joined": (lambda: with_tie(lambda tied, ids: max(tied, key=b"".join)), "ties", "are joined"),
+    "smallest joined": (lambda: with_tie(lambda tied, ids: min(tied, key=b"".join)), "ties", "smallest once"),
+    "oldest": (
+        lambda: student.cs336(TEXT, STEPS, tie=student.first, update=student.update_in_place),
+        "ties",
+        "entered the table",
+    ),
     "negated": (lambda: with_tie(by(min, lambda token, _: [-b for b in token])), "ties", "longer ones"),
     "spelling": (lambda: with_tie(by(max, lambda token, _: spelled(token))), "ties", "GPT-2's spelling"),
     "decoded": (lambda: with_tie(by(max, lambda t, _: t.decode(errors="replace"))), "ties", "decoded text"),
@@ -79,6 +85,7 @@ FAULTS = {
         "never added",
     ),
     "gpt4": (lambda: on_words(words_of(TEXT, GPT4, END)), "pattern", "GPT-4's"),
+    "gpt4o": (lambda: on_words(words_of(TEXT, GPT4O, END)), "pattern", "GPT-4o's"),
     "split": (lambda: on_words(words_of(TEXT, r"\S+", END)), "pattern", "text.split()"),
     "special": (lambda: on_words(words_of(TEXT, GPT2)), "special-tokens", "plain text"),
     "deleted": (lambda: on_words(words_of(TEXT.replace(END, ""), GPT2)), "special-tokens", "deleted"),
@@ -91,6 +98,18 @@ FAULTS = {
         lambda: on_words(word for line in TEXT.splitlines(True) for word in words_of(line, GPT2, END)),
         "lines",
         "crosses a line end",
+    ),
+    "stripped lines": (
+        lambda: on_words(word for line in TEXT.splitlines() for word in words_of(line, GPT2, END)),
+        "lines",
+        "line ends are lost",
+    ),
+    "space": (
+        lambda: on_words(
+            word for part in TEXT.split(END) if part for word in words_of(" " + part.removeprefix(" "), GPT2)
+        ),
+        "leading-space",
+        "before each text",
     ),
     "windows": (lambda: student.cs336(TEXT.replace("\n", "\r\n"), STEPS), "line-ends", "Windows"),
     "case": (lambda: student.cs336(TEXT.lower(), STEPS), "lower-case", "Capitals"),
@@ -112,6 +131,22 @@ def test_each_faulty_trainer_is_diagnosed(fault, checker):
     counts = student.count(corpus)
     assert report.expected == (*right()[step], counts[right()[step]])
     assert report.found == (*merges[step], counts[merges[step]])
+
+
+def test_what_is_right_in_one_course_is_diagnosed_in_another(checker):
+    def details(merges, convention):
+        report = check(checker.corpus, merges, convention=convention)
+        return " ".join(each.detail for each in report.mistakes)
+
+    by_hugging_faces_ids = with_tie(
+        by(min, lambda token, ids: (len(token) > 1 and ids[token], spelled(token)))
+    )
+    assert "numbered as Hugging Face does" in details(by_hugging_faces_ids, "cs336")
+    split_off = student.train(words_of(TEXT, GPT4, END), STEPS)
+    assert details(split_off, "minbpe-regex") == f"The text is split at {END}."
+    own = "minbpe v1\n ?\\w+\n0\n" + id_lines(student.minbpe(TEXT, STEPS, r" ?\w+"), "{} {}")
+    assert checker.check(own).ok
+    assert details(own, "minbpe-regex") == "The text is cut with the file's own pattern."
 
 
 def test_two_mistakes_and_a_tie_rule_are_found_together(checker):
@@ -270,7 +305,7 @@ def test_an_unreadable_list_is_refused_with_the_cause(content, message, tmp_path
     assert not Path("run").exists()
 
 
-SENTENCE = f"The bananas hastened there, and the other thereafter 2024.{END}Hmmmm, 村 interesting"
+SENTENCE = f"The bananas hastened there, and the other thereafter 2024.{END}Hmmmm,\n  村 interesting"
 
 
 def encoded(words, split):
@@ -295,6 +330,25 @@ def in_order(pick):
     return split
 
 
+def one_pass(word):
+    tokens = []
+    for byte in student.spell(word):
+        if tokens and (tokens[-1], byte) in right():
+            tokens[-1] += byte
+        else:
+            tokens.append(byte)
+    return tokens
+
+
+def each_merge_once(word):
+    word = list(student.spell(word))
+    for pair in right():
+        if pair in (pairs := list(pairwise(word))):
+            at = pairs.index(pair)
+            word[at : at + 2] = [b"".join(pair)]
+    return word
+
+
 def longest(word):
     tokens = sorted((a + b for a, b in right()), key=len, reverse=True)
     return regex.findall(b"(?s)" + b"|".join(map(regex.escape, tokens)) + b"|.", word.encode())
@@ -309,6 +363,9 @@ WORDS = regex.findall(regex.escape(END) + "|" + GPT2.replace("[^", "[^<"), SENTE
         (lambda: encoded(WORDS, longest), "longest-match"),
         (lambda: encoded(WORDS, in_order(lambda places, key: places[0])), "leftmost"),
         (lambda: encoded(WORDS, in_order(max)), "highest-rank"),
+        (lambda: encoded(WORDS, one_pass), "one-pass"),
+        (lambda: encoded(WORDS, each_merge_once), "once-a-word"),
+        (lambda: encoded(regex.split(f"({regex.escape(END)})", SENTENCE), by_rank), "across-words"),
         (lambda: encoded(regex.findall(GPT2, SENTENCE), by_rank), "special-tokens"),
         (lambda: encoded(SENTENCE.replace(END, f" {END} ").split(), by_rank), "pattern"),
     ],

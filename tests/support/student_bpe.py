@@ -13,6 +13,11 @@ GPT4 = (
     r"""'(?i:[sdmt]|ll|ve|re)|[^\r\n\p{L}\p{N}]?+\p{L}+|\p{N}{1,3}"""
     r"""| ?[^\s\p{L}\p{N}]++[\r\n]*|\s*[\r\n]|\s+(?!\S)|\s+"""
 )
+_UPPER, _LOWER = r"[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]", r"[\p{Ll}\p{Lm}\p{Lo}\p{M}]"
+GPT4O = (
+    rf"[^\r\n\p{{L}}\p{{N}}]?(?:{_UPPER}*{_LOWER}+|{_UPPER}+{_LOWER}*)(?i:'s|'t|'re|'ve|'m|'ll|'d)?"
+    r"|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n/]*|\s*[\r\n]+|\s+(?!\S)|\s+"
+)
 END = "<|endoftext|>"
 
 
@@ -80,6 +85,12 @@ def cs336(text, steps, **mistake):
 
 def minbpe(text, steps, pattern=None, **mistake):
     return train(words_of(text, pattern), steps, **mistake)
+
+
+def update_in_place(counts, pair, before, after):
+    """The counts are right, but each pair keeps its place in the dict."""
+    fresh = count(after)
+    return Counter({each: fresh[each] for each in [*counts, *fresh]})
 
 
 def never_recount(counts, pair, before, after):
