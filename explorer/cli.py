@@ -1,4 +1,4 @@
-"""The `tokenizer-explorer` command: serve the app, train a tokenizer, or encode text."""
+"""The `tokenizer-explorer` command: serving, `train` and `encode`. The other commands are in commands/."""
 
 import argparse
 import atexit
@@ -11,7 +11,15 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from explorer.commands import adapt, check, compare
-from explorer.commands.shared import RANK_PATTERN_HELP, add_reading_flags, check_output, progress_bar
+from explorer.commands.shared import (
+    RANK_PATTERN_HELP,
+    add_reading_flags,
+    check_output,
+    progress_bar,
+    reading_options,
+    say_how_read,
+    showing_progress,
+)
 from explorer.engine import Ambiguous, Corpus, ExplorerError, Settings, load
 from explorer.engine.courses import CONVENTIONS
 from explorer.engine.formats.commands import flag_for, role_argument, template_argument
@@ -135,21 +143,15 @@ def _train(options: argparse.Namespace) -> None:
     output = options.output
     check_output(Path(output), options.files)
     check_destination(settings.resolve(), output)  # before reading, which may be slow or use up a pipe
-    corpus = Corpus.from_files(
-        options.files,
-        encoding=options.encoding,
-        column=options.column,
-        kind=options.kind,
-        lines=options.lines,
-    )
+    corpus = Corpus.from_files(options.files, **reading_options(options))
     settings = settings.resolve(table=corpus.is_table)
     check_destination(settings, output)
 
     weighted = corpus if options.temperature == 1 else reweighted(corpus, options.temperature)
     with progress_bar("Counting words", weighted.expected_size, unit="B", unit_scale=True) as bar:
         count_words(weighted, settings.splitter, settings.special_tokens, bar.update)  # training reuses them
-    with progress_bar("Training", 1, bar_format="{l_bar}{bar}| [{elapsed}]") as bar:
-        run = train_with(weighted, settings, lambda share: bar.update(share - bar.n))
+    with showing_progress("Training") as progress:
+        run = train_with(weighted, settings, progress)
     run.tokenizer.save(output)
     model = f"{ALGORITHMS[settings.algorithm]} ({settings.preset} preset)"
     size = f"{run.tokenizer.vocab_size:,} tokens"
@@ -185,6 +187,5 @@ def _read_text(options: argparse.Namespace) -> str:
         if not is_piped:
             raise
         return blank.text
-    if any(not document.reading.is_plain_utf8 for document in corpus.documents):
-        print(corpus.summary, file=sys.stderr)
+    say_how_read(corpus)
     return "".join(document.text for document in corpus.documents)

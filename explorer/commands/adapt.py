@@ -9,8 +9,8 @@ from explorer.commands.shared import (
     RANK_PATTERN_HELP,
     add_reading_flags,
     check_output,
-    progress_bar,
     reading_options,
+    showing_progress,
 )
 from explorer.engine import Corpus, ExplorerError, extend, load, shrink
 from explorer.engine.adapting import Adaptation
@@ -47,8 +47,8 @@ def _run(options: argparse.Namespace, adapt: Any, number: int) -> None:
     _check_destination(options.output, options.model, options.files)  # first, since reading may use up a pipe
     base = load(options.model, pattern=options.pattern)
     corpus = Corpus.from_files(options.files, **reading_options(options))
-    with progress_bar("Adapting", 1, bar_format="{l_bar}{bar}| [{elapsed}]") as bar:
-        run: Adaptation = adapt(base, corpus, number, progress=lambda share: bar.update(share - bar.n))
+    with showing_progress("Adapting") as progress:
+        run: Adaptation = adapt(base, corpus, number, progress=progress)
     check = verify(run.tokenizer, FOLDER_FORMAT, opening_text(corpus))
     if not check.ok:
         raise ExplorerError(f"Nothing was saved. {check.summary}")

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
-from explorer.commands.shared import RANK_PATTERN_HELP, add_reading_flags, reading_options
+from explorer.commands.shared import RANK_PATTERN_HELP, add_reading_flags, reading_options, say_how_read
 from explorer.engine import load
 from explorer.engine.metrics.comparison import Comparison, Row, compare, read_texts
 from explorer.engine.metrics.scorecard import METRICS
@@ -43,8 +43,7 @@ def add_command(commands: Any) -> None:
 def _run(options: argparse.Namespace) -> None:
     models = {name: load(name, pattern=options.pattern) for name in dict.fromkeys(options.models)}
     corpus = read_texts(options.on, **reading_options(options))
-    if any(not document.reading.is_plain_utf8 for document in corpus.documents):
-        print(corpus.summary, file=sys.stderr)
+    say_how_read(corpus)
     found = compare(models, corpus)
     output = json.dumps(found._asdict(), ensure_ascii=False, indent=2) if options.json else _report(found)
     sys.stdout.buffer.write(valid_utf8(output) + b"\n")  # whatever the console's own encoding is

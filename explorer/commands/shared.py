@@ -2,12 +2,15 @@
 
 import argparse
 import os
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from explorer.engine import ExplorerError
+from explorer.engine import Corpus, ExplorerError
 from explorer.engine.text.reading.files import STANDARD_INPUT
+from explorer.engine.training import Progress
 
 RANK_PATTERN_HELP = "how a rank file cuts text into words: a name such as gpt4, or a regex"
 _READING: dict[str, dict[str, Any]] = {
@@ -29,6 +32,12 @@ def reading_options(options: argparse.Namespace) -> dict[str, Any]:
     return {name: value for name, value in vars(options).items() if name in _READING}
 
 
+def say_how_read(corpus: Corpus) -> None:
+    """On standard error, unless every file was plain UTF-8."""
+    if any(not document.reading.is_plain_utf8 for document in corpus.documents):
+        print(corpus.summary, file=sys.stderr)
+
+
 def check_output(output: Path, inputs: Sequence[str]) -> None:
     read = [Path(name) for name in inputs if name != STANDARD_INPUT and Path(name).exists()]
     if output.is_file() and any(map(output.samefile, read)):
@@ -48,3 +57,10 @@ def progress_bar(label: str, total: int | None, **style: Any) -> Any:
     from tqdm import tqdm
 
     return tqdm(desc=label, total=total, disable=None, leave=False, delay=0.5, **style)
+
+
+@contextmanager
+def showing_progress(label: str) -> Iterator[Progress]:
+    """A progress bar for work that reports the share of it that is done."""
+    with progress_bar(label, 1, bar_format="{l_bar}{bar}| [{elapsed}]") as bar:
+        yield lambda share: bar.update(share - bar.n)

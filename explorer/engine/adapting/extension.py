@@ -118,4 +118,4 @@ def _by_script(base: Tokenizer, words: WordCounts) -> WordCounts:
     ):
         for part in [word] if word in added or word.startswith("  ") else parts:
             counts[part] += count
-    return WordCounts(list(counts), np.array(list(counts.values()), np.int64))
+    return WordCounts.from_dict(counts)

@@ -10,8 +10,6 @@ from collections.abc import Iterator
 from itertools import chain
 from weakref import WeakKeyDictionary, ref
 
-import numpy as np
-
 from explorer.engine.adapting.variants import added_ids
 from explorer.engine.errors import ExplorerError
 from explorer.engine.formats.pretrained import Pretrained
@@ -60,7 +58,7 @@ def count_model_words(corpus: Corpus, tokenizer: Tokenizer, progress: Progress) 
     else:
         count = _count_by_chunks if _chunks_will_do(corpus, tokenizer) else _count_directly
         counts = count(corpus, tokenizer, progress)
-        counted = WordCounts(list(counts), np.array(list(counts.values()), np.int64))
+        counted = WordCounts.from_dict(counts)
         _counted[corpus] = ref(tokenizer), counted
     if not counted.words:
         raise ExplorerError("This tokenizer finds no words in the corpus. Use other text.")

@@ -9,15 +9,16 @@ from dataclasses import replace
 from itertools import product
 from typing import Any
 
-from explorer.engine.checking.conventions import Assignment
+from explorer.engine.checking.assignment import Assignment
 from explorer.engine.checking.diagnosis import Comparison, Diagnosis
 from explorer.engine.checking.merge_lists import LONGEST_TOKEN, MergeList, Pair, read_merges
 from explorer.engine.checking.mistakes import Mistake
 from explorer.engine.checking.recipes import Recipe, as_plain_text
-from explorer.engine.checking.report import CountedPair, Report, agreeing
+from explorer.engine.checking.report import CountedPair, Report
 from explorer.engine.checking.variants import CorpusVariants
 from explorer.engine.courses import Convention
 from explorer.engine.errors import ExplorerError
+from explorer.engine.inspection.alignment import shared_start
 from explorer.engine.merging.run import MergeRun
 from explorer.engine.merging.ties import as_compared
 from explorer.engine.settings import LONGEST_MERGED_PIECE
@@ -121,7 +122,7 @@ class Checker:
                 tokens = as_compared(run.vocabulary)
                 right = [(tokens[a], tokens[b]) for a, b in run.leaders[:, 0][["left", "right"]].tolist()]
                 self._runs[key] = run, right
-            if (agreed := agreeing(pairs, right)) < run.steps:
+            if (agreed := shared_start(pairs, right)) < run.steps:
                 break
         assert run is not None
         return run, agreed

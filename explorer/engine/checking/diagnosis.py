@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from explorer.engine.checking import mistakes
-from explorer.engine.checking.conventions import CUSTOM, own_pattern
+from explorer.engine.checking.assignment import CUSTOM, own_pattern
 from explorer.engine.checking.merge_lists import MergeList
 from explorer.engine.checking.mistakes import Change, Mistake
 from explorer.engine.checking.recipes import Recipe

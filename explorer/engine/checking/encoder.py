@@ -10,20 +10,16 @@ from typing import Any
 import numpy as np
 import regex
 
-from explorer.engine.checking.conventions import Assignment
+from explorer.engine.checking.assignment import Assignment
 from explorer.engine.checking.id_lists import as_tokens
-from explorer.engine.checking.merge_lists import (
-    BYTES,
-    MergeList,
-    read_merges,
-    unmade_tokens,
-)
+from explorer.engine.checking.merge_lists import BYTES, MergeList, read_merges, unmade_tokens
 from explorer.engine.checking.mistaken_encoders import IN_MERGING
 from explorer.engine.checking.mistakes import PATTERN_NAMES, Mistake
 from explorer.engine.checking.recipes import as_plain_text, readings_of
-from explorer.engine.checking.report import EncodingReport, agreeing
+from explorer.engine.checking.report import EncodingReport
 from explorer.engine.courses import END_OF_TEXT, Convention
 from explorer.engine.errors import ExplorerError
+from explorer.engine.inspection.alignment import shared_start
 from explorer.engine.merging.bpe import BPETokenizer
 from explorer.engine.text.corpus import Corpus
 from explorer.engine.text.presets import Splitter
@@ -51,7 +47,7 @@ def check_encoding(
     special = tuple(filter(None, asked.special_tokens or listed.special_tokens or [END_OF_TEXT]))
     readings = [text] if isinstance(text, str) else readings_of(text)
     tokens = as_tokens(ids, readings[0], listed, special, vocab)
-    read = max(readings, key=lambda each: agreeing(utf8(each), b"".join(tokens)))
+    read = max(readings, key=lambda each: shared_start(utf8(each), b"".join(tokens)))
     encoder = _Encoder(listed, read, special)
     conventions, reports = _fitting(asked.candidates(listed), listed), []
     # CS336 reads special tokens from the text. The other courses leave that to whoever calls the encoder.

@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-import numpy as np
 import regex
 
 from explorer.engine.text.corpus import Corpus
@@ -37,6 +36,12 @@ class Recipe(NamedTuple):
     weighs_words: bool = True
     counting: str = "right"  # a key of replay.COUNTINGS
     ties: str = "first"
+
+    @property
+    def changes_text(self) -> bool:
+        """Whether the text that is cut into words differs from the corpus as it was read."""
+        reading = self.line_ends != "\n" or self.keeps_bom or self.lines != "together" or self.leading_space
+        return reading or self.special_use in ("deleted", "unescaped") or self.drops_text
 
     @property
     def for_words(self) -> "Recipe":
@@ -75,7 +80,7 @@ def readings_of(corpus: Corpus) -> list[str]:
 
 def words_of(corpus: Corpus, recipe: Recipe) -> WordCounts:
     special = recipe.special_tokens if recipe.special_use == "split" else ()
-    if recipe[:4] != Recipe()[:4] or recipe.special_use in ("deleted", "unescaped") or recipe.drops_text:
+    if recipe.changes_text:
         corpus, special = Corpus(_as_read(document, recipe) for document in corpus.documents), ()
     if recipe.drops_text and recipe.pattern:
         return _matches(corpus, UserPattern(recipe.pattern))
@@ -115,4 +120,4 @@ def _matches(corpus: Corpus, pattern: UserPattern) -> WordCounts:
     for document in corpus.documents:
         for text, times in (document.counts or Counter(split_texts(b"".join(document.blocks())))).items():
             counts.update({word: count * times for word, count in Counter(pattern.matches(text)).items()})
-    return WordCounts(list(counts), np.array(list(counts.values()), np.int64))
+    return WordCounts.from_dict(counts)

@@ -6,17 +6,12 @@ from typing import Any, NamedTuple
 
 from explorer.engine.checking.mistakes import Mistake
 from explorer.engine.courses import Convention
+from explorer.engine.inspection.alignment import shared_start
 from explorer.engine.merging.bpe import BPETokenizer
 from explorer.engine.merging.run import MergeRun
 from explorer.engine.settings import TIES
 from explorer.engine.text.units import Notation
 from explorer.engine.wording import counted
-
-
-def agreeing(one: Sequence[Any], other: Sequence[Any]) -> int:
-    """How many items in a row are equal, from the start."""
-    differing = (index for index, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
-    return next(differing, min(len(one), len(other)))
 
 
 class CountedPair(NamedTuple):
@@ -162,7 +157,7 @@ class EncodingReport:
 
     def near_difference(self, tokens: Sequence[bytes], context: int = 6) -> list[bytes]:
         """`expected` or `found`, cut to where they part if long. Unsplit, a word is the whole text."""
-        agreed = agreeing(self.expected, self.found)
+        agreed = shared_start(self.expected, self.found)
         is_short = max(len(self.expected), len(self.found)) <= 4 * context
         return list(tokens if is_short else tokens[max(agreed - context, 0) : agreed + context])
 

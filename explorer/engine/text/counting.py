@@ -7,7 +7,7 @@ chunks.py and shapes.py.
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, groupby
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -37,6 +37,10 @@ BytesRead = Callable[[int], object]  # told the size of each block of text, as i
 class WordCounts(NamedTuple):
     words: Sequence[str]  # in order of first appearance, which breaks ties in training
     counts: Array
+
+    @classmethod
+    def from_dict(cls, counts: Mapping[str, int]) -> "WordCounts":
+        return cls(list(counts), np.array(list(counts.values()), np.int64))
 
 
 class IndexedText(NamedTuple):
@@ -106,7 +110,7 @@ def _count_directly(corpus: Corpus, splitter: Splitter, special: str, on_read: B
                 for word, times in Counter(splitter.words(stretch)).items():
                     counts[word] += times * count
                 check_limits(len(counts), 0)
-    return WordCounts(list(counts), np.array(list(counts.values()), np.int64))
+    return WordCounts.from_dict(counts)
 
 
 def _texts(document: Document, on_read: BytesRead) -> Iterator[tuple[str, int]]:

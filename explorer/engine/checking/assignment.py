@@ -1,4 +1,4 @@
-"""The conventions that a list of merges could be following."""
+"""What a student was asked to do, and so which conventions their merges could be following."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
@@ -19,7 +19,7 @@ _MINBPE_GPT4 = (
 
 @dataclass(frozen=True)
 class Assignment:
-    """What the student was asked to do. What is None follows the convention, which is found if it is None."""
+    """A field that is None follows the convention. With no convention, each is tried."""
 
     convention: str | None = None
     preset: str | None = None
