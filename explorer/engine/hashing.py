@@ -1,5 +1,7 @@
 """Hash tables for kernels: integer keys, open addressing, at most half full."""
 
+from typing import Any
+
 import numpy as np
 
 from explorer.engine.arrays import Array, record
@@ -25,6 +27,12 @@ def pair_keys(left: Array, right: Array) -> Array:
 @helper
 def pair_key(left: int, right: int) -> np.int64:
     return (np.int64(left) << 32) | np.int64(right)
+
+
+@helper
+def unpair(key: Any) -> tuple[int, int]:
+    """The reverse of `pair_key`."""
+    return key >> 32, key & 0x7FFFFFFF
 
 
 @helper

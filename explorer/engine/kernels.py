@@ -6,6 +6,9 @@ input a kernel is simply interpreted, so that a short example never waits for th
 Numba counts references to the arrays that a helper is given, which can double the time of a tight loop. It
 leaves the counting out if the helper's last use of each array is outside any `if`, as in the hot helpers.
 
+Passing a kernel a named tuple takes ten times as long as an array. So those that run once for each line of
+text take a trie's two arrays apart.
+
 Two settings below have no documented equivalent: `forceinline`, and a cache folder for our kernels alone. So
 requirements.txt caps Numba at the minor version that they were tested with.
 """
@@ -59,25 +62,16 @@ class Kernel(Generic[Arguments, Result]):
         KERNELS.append(self)
 
     def __call__(self, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
-        if self.compiled is not None:
-            return self._run(self.compiled, *args, **kwargs)
-        work: Any = args[0]
-        while isinstance(work, tuple):  # of arrays, of which the first is the measure
-            work = work[0]
-        # Loading Numba is most of the wait, so once that is done, less work is worth compiling for.
-        most = INTERPRET_UP_TO_ITEMS // (10 if "numba" in sys.modules else 1)
-        if len(work) > most or self._interpreted_seconds > INTERPRET_UP_TO_SECONDS:
-            return self._run(self.compile(), *args, **kwargs)
-        started = time.thread_time()
-        with np.errstate(over="ignore"):  # hashes wrap around on purpose
-            result = self.interpreted(*args, **kwargs)
-        self._interpreted_seconds += time.thread_time() - started
-        return result
-
-    def _run(self, compiled: Any, *args: Any, **kwargs: Any) -> Result:
-        """Numba reads and writes its cache in a kernel's first call, before the kernel itself runs."""
+        if self.compiled is None and self._is_small(args[0]):
+            started = time.thread_time()
+            with np.errstate(over="ignore"):  # hashes wrap around on purpose
+                result = self.interpreted(*args, **kwargs)
+            self._interpreted_seconds += time.thread_time() - started
+            return result
+        compiled: Any = self.compiled or self.compile()
         try:
             return compiled(*args, **kwargs)
+        # Numba reads and writes its cache in a kernel's first call, before the kernel itself runs.
         except Exception as error:  # unpickling a damaged file can raise almost anything
             if compiled.signatures and not isinstance(error, OSError):
                 raise  # the kernel ran, so the fault is its own
@@ -87,6 +81,16 @@ class Kernel(Generic[Arguments, Result]):
             _empty_cache()
             compiled = self.compiled = numba.njit(nogil=True, **_OPTIONS)(self.interpreted)
         return compiled(*args, **kwargs)
+
+    def _is_small(self, work: Any) -> bool:
+        while isinstance(work, tuple):  # of arrays, of which the first is the measure
+            work = work[0]
+        # Loading Numba is most of the wait, so once that is done, less work is worth compiling for.
+        share = 0.1 if "numba" in sys.modules else 1
+        return (
+            len(work) <= share * INTERPRET_UP_TO_ITEMS
+            and self._interpreted_seconds <= share * INTERPRET_UP_TO_SECONDS
+        )
 
     def compile(self) -> Callable[Arguments, Result]:
         import numba.extending

@@ -13,11 +13,6 @@ class Fusing(Enum):
     WITHIN_WORDS = "within words"  # as `tokenizers` does, since it encodes word by word
     ACROSS_WORDS = "across words"  # as SentencePiece does, since it encodes a text whole
 
-    @property
-    def per_word(self) -> "Fusing":
-        """The part that can be done to each word alone."""
-        return Fusing.WITHIN_WORDS if self is Fusing.ACROSS_WORDS else self
-
     def absorbs(self, after_unknown: Any, starts_word: Any) -> Any:
         """Whether an unknown token joins the token before it. Takes booleans, or arrays of them."""
         within = np.logical_and(self is Fusing.WITHIN_WORDS, np.logical_not(starts_word))

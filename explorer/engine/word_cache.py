@@ -5,30 +5,31 @@ none of their words.
 """
 
 import threading
+from array import array
 from collections.abc import Callable
+from itertools import filterfalse
 from weakref import WeakKeyDictionary
 
 _MOST_CHARACTERS = 400_000  # of the words in one cache, which then takes about 10 MB
+_FEW_WORDS = 40  # among these, looking for repeats takes longer than encoding them
 
 
 class WordCache:
     def __init__(self) -> None:
-        self._ids: dict[str, tuple[int, ...]] = {}
+        self._ids: dict[str, bytes] = {}
         self._characters = 0
 
-    def encode(self, words: list[str], ids_by_word: Callable[[list[str]], list[list[int]]]) -> list[int]:
-        """The ids of the words in a row. `ids_by_word` is asked only about the new ones."""
+    def encode(self, words: list[str], packed_ids: Callable[[list[str]], list[bytes]]) -> list[int]:
+        """The ids of the words in a row. Only the new ones go to `packed_ids`: see `WordModel`."""
         known = self._ids
-        if new := [word for word in words if word not in known]:
-            new = list(dict.fromkeys(new))
-            known.update(zip(new, map(tuple, ids_by_word(new)), strict=True))
-            self._characters += sum(map(len, new))
+        if new := [*filterfalse(known.__contains__, words)]:
+            if len(new) > _FEW_WORDS:
+                new = list(dict.fromkeys(new))
+            known.update(zip(new, packed_ids(new), strict=True))
+            self._characters += len("".join(new))
             if self._characters > _MOST_CHARACTERS:
                 self._ids, self._characters = {}, 0
-        ids: list[int] = []
-        for word in words:
-            ids += known[word]
-        return ids
+        return array("i", b"".join(map(known.__getitem__, words))).tolist()
 
 
 class _Caches(threading.local):

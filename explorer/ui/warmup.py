@@ -33,7 +33,9 @@ def exercise_kernels() -> None:
         run.table(0)
         most_affected(run, 1, 1)
         run.tokenizer.encode(text)
-    train(corpus, "unigram").tokenizer.encode(text)
+    unigram = train(corpus, "unigram").tokenizer
+    unigram.encode(text)
+    unigram.lattice("lowest").ids_of([0])
     check(corpus, [(b"w", b"e"), (b"x", b"y")], convention="cs336")
 
 

@@ -10,16 +10,18 @@ import regex
 
 from explorer.engine.arrays import Array
 from explorer.engine.conventions import Conventions
-from explorer.engine.decoding import check_range
+from explorer.engine.decoding import Decoder, checked_ids
 from explorer.engine.errors import ExplorerError
+from explorer.engine.marks import NO_TOKEN, UNKNOWN
 from explorer.engine.merging.bpe import BPETokenizer, ReplayStep
 from explorer.engine.merging.wordpiece import WordPieceTokenizer
 from explorer.engine.ragged import Ragged
 from explorer.engine.text.document import valid_utf8
 from explorer.engine.text.units import GAP, SPACE_MARK, Notation, in_use
-from explorer.engine.tokenizer import NO_TOKEN, UNKNOWN, Segmented, Tokenizer
+from explorer.engine.tokenizer import Tokenizer
 from explorer.engine.unigram.tokenizer import UnigramTokenizer
 from explorer.engine.vocabulary import BYTE_PIECES, Vocabulary
+from explorer.engine.word_model import Segmented
 from explorer.engine.writers.saving import Writers, with_folder
 
 WholeWords = Mapping[bytes, int]
@@ -40,6 +42,10 @@ class Library(ABC):
 
     @abstractmethod
     def decode(self, ids: Sequence[int]) -> str: ...
+
+    def quick_decoder(self, vocab_size: int) -> Decoder | None:
+        """A quicker way to the text that `decode` gives, if there is one. It checks the ids itself."""
+        return None
 
     @abstractmethod
     def writers(self, tokenizer: Tokenizer) -> Writers:
@@ -108,9 +114,12 @@ class Pretrained(Tokenizer):
     def _encode_batch(self, texts: list[str], allow_special: bool) -> list[list[int]]:
         return self.library.encode_batch(texts, allow_special=allow_special)
 
-    def _decode(self, ids: list[int]) -> str:
-        check_range(ids, self.vocab_size)
-        return self.library.decode(ids)
+    @cached_property
+    def _decoder(self) -> Decoder:
+        return self.library.quick_decoder(self.vocab_size) or self._decode_by_library
+
+    def _decode_by_library(self, ids: Iterable[int]) -> str:
+        return self.library.decode(checked_ids(ids, self.vocab_size))
 
     def library_offsets(self, text: str, *, allow_special: bool = False) -> list[tuple[int, int]] | None:
         return self.library.offsets(text, allow_special=allow_special)
@@ -173,14 +182,14 @@ class PretrainedBPE(Pretrained, BPETokenizer):
     def collect_tokens(self, units: Array, marks: Array) -> Segmented:
         return super().collect_tokens(self._kept(units), marks)
 
-    def _merge(self, units: Array, **options: Any) -> tuple[Array, Array]:
+    def _merge(self, units: Array, **options: Any) -> Array:
         return super()._merge(self._kept(units), **options)
 
     def _kept(self, units: Array) -> Array:
         if self.vocabulary.unknown_id is not None or self.vocabulary.spells_every_byte:
             return units
         distinct = np.concatenate([[GAP], in_use(units), [GAP]]).astype(units.dtype)
-        unknown = distinct[super()._merge(distinct, limit=0)[0] == UNKNOWN]
+        unknown = distinct[super()._merge(distinct, limit=0) == UNKNOWN]
         return units[~np.isin(units, unknown)] if len(unknown) else units
 
 

@@ -26,6 +26,8 @@ _LOCAL_NORMALIZERS = {
     "NFKC",
     "NFKD",
 }
+CHUNK_FROM_SIZE = 5_000  # characters; a shorter text repeats too little
+_LONGEST_MEAN_CHUNK = 25  # longer chunks seldom repeat, as in Chinese
 _CHUNKS_AT_ONCE = 20_000  # the library's result for each takes about a kilobyte
 
 
@@ -49,6 +51,11 @@ def cuts_before_spaces(document: Json) -> bool:
     ]
     by_known_pattern = first in known or (first.get("type") == "ByteLevel" and first.get("use_regex", True))
     return bool(by_known_pattern) and normalizers <= {"NFC"}
+
+
+def worth_cutting(texts: Sequence[str]) -> bool:
+    joined = "".join(texts)
+    return CHUNK_FROM_SIZE <= len(joined) <= _LONGEST_MEAN_CHUNK * joined.count(" ")
 
 
 def encode_by_chunks(

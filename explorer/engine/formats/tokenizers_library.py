@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from explorer.engine.arrays import Array
+from explorer.engine.decoding import Decoder
 from explorer.engine.errors import ExplorerError
 from explorer.engine.formats.config import Config
 from explorer.engine.formats.own_json import merge_ids
@@ -22,7 +23,13 @@ from explorer.engine.formats.pretrained import (
     byte_pieces,
     library_errors,
 )
-from explorer.engine.formats.tokenizers_chunks import cuts_before_spaces, encode_by_chunks
+from explorer.engine.formats.tokenizers_chunks import (
+    CHUNK_FROM_SIZE,
+    cuts_before_spaces,
+    encode_by_chunks,
+    worth_cutting,
+)
+from explorer.engine.formats.tokenizers_decoding import LibraryTableDecoder, decodes_by_token
 from explorer.engine.formats.tokenizers_splitter import PipelineSplitter
 from explorer.engine.formats.version_2 import to_version_1
 from explorer.engine.limits import LIMITS
@@ -39,8 +46,6 @@ from explorer.engine.writers.tokenizer_json import json_bytes
 
 _ENCODING = library_errors("tokenizers cannot encode this text with this model", "Try other text.")
 _DECODING = library_errors("tokenizers cannot decode these ids with this model", "Try other ids.")
-_CHUNK_FROM_SIZE = 5_000  # characters; a shorter text repeats too little
-_BRIEF_SIZE = 300
 _MERGES = re.compile(r'"merges": ?\[')
 _BEFORE_MODEL = {"added_tokens", "normalizer", "pre_tokenizer", "post_processor", "decoder"}
 _NO_BYTE_ALIAS = re.compile(f"[^{re.escape(BYTE_ALIASES)}]")
@@ -49,13 +54,13 @@ _NO_BYTE_ALIAS = re.compile(f"[^{re.escape(BYTE_ALIASES)}]")
 class TokenizersLibrary(Library):
     name = "tokenizers"
 
-    def __init__(self, data: bytes, pattern: str | None = None, *, by_chunks: bool = False) -> None:
-        """`by_chunks`: a long text may be cut up, as tokenizers_chunks.py describes."""
+    def __init__(
+        self, data: bytes, pattern: str | None = None, by_chunks: bool = False, by_token: bool = False
+    ) -> None:
+        """The two switches allow the shortcuts of tokenizers_chunks.py and tokenizers_decoding.py."""
         import tokenizers
 
-        self.data, self.pattern, self._by_chunks = data, pattern, by_chunks
-        # The library's `encode` holds the GIL, and a file's own pattern can be slow on a few lines.
-        self._batch_from_size = _BRIEF_SIZE if b'"Regex"' in data else _CHUNK_FROM_SIZE
+        self.data, self.pattern, self._by_chunks, self._by_token = data, pattern, by_chunks, by_token
         self.tokenizer = tokenizer = tokenizers.Tokenizer.from_buffer(data)
         tokenizer.encode_special_tokens = True  # as plain text
         dropout = getattr(tokenizer.model, "dropout", None)
@@ -68,23 +73,17 @@ class TokenizersLibrary(Library):
 
     def __reduce__(self) -> tuple[Any, ...]:
         """From the file again. The library's own pickle would lose the switch that was set above."""
-        return partial(TokenizersLibrary, by_chunks=self._by_chunks), (self.data, self.pattern)
+        return TokenizersLibrary, (self.data, self.pattern, self._by_chunks, self._by_token)
 
     def encode(self, text: str, *, allow_special: bool = False) -> list[int]:
-        if len(text) >= self._batch_from_size:
+        if len(text) >= CHUNK_FROM_SIZE:
             return self.encode_batch([text], allow_special=allow_special)[0]
-        with _ENCODING:  # for a short text, a batch would spend longer on waking the library's threads
-            return self._tokenizer(allow_special).encode(well_formed(text), add_special_tokens=False).ids
+        return _encode_each(self._tokenizer(allow_special), [text])[0]
 
     def encode_batch(self, texts: Sequence[str], *, allow_special: bool = False) -> list[list[int]]:
-        tokenizer, texts = self._tokenizer(allow_special), list(map(well_formed, texts))
-
-        def encode_each(texts: Sequence[str]) -> list[list[int]]:
-            with _ENCODING:  # this call skips the offsets, and lets other threads run
-                return [each.ids for each in tokenizer.encode_batch_fast(texts, add_special_tokens=False)]
-
-        repeats = self._by_chunks and sum(map(len, texts)) >= _CHUNK_FROM_SIZE
-        return encode_by_chunks(texts, encode_each) if repeats else encode_each(texts)
+        encode_each = partial(_encode_each, self._tokenizer(allow_special))
+        by_chunks = self._by_chunks and worth_cutting(texts)
+        return encode_by_chunks(texts, encode_each) if by_chunks else encode_each(texts)
 
     def offsets(self, text: str, *, allow_special: bool = False) -> list[tuple[int, int]]:
         with _ENCODING:
@@ -94,6 +93,9 @@ class TokenizersLibrary(Library):
     def decode(self, ids: Sequence[int]) -> str:
         with _DECODING:
             return self.tokenizer.decode(ids, skip_special_tokens=False)
+
+    def quick_decoder(self, vocab_size: int) -> Decoder | None:
+        return LibraryTableDecoder(self, vocab_size).decode if self._by_token else None
 
     def added_around(self) -> tuple[dict[int, str], list[int], list[int]]:
         """What the post-processor adds: each token's spelling by id, and the ids before and after a text."""
@@ -133,6 +135,16 @@ class TokenizersLibrary(Library):
         return tokenizers.Tokenizer.from_str(first.to_str())  # some numberings survive only in a file
 
 
+def _encode_each(tokenizer: Any, texts: Sequence[str]) -> list[list[int]]:
+    """Unlike the library's `encode`, this call skips the offsets and lets other threads run."""
+    with _ENCODING:
+        try:
+            encodings = tokenizer.encode_batch_fast(texts, add_special_tokens=False)
+        except (TypeError, UnicodeError):  # half a surrogate pair is too rare to look for beforehand
+            encodings = tokenizer.encode_batch_fast(list(map(well_formed, texts)), add_special_tokens=False)
+    return [encoding.ids for encoding in encodings]
+
+
 def open_tokenizer_json(
     name: str, document: Json, config: Config, data: bytes | None = None, note: str | None = None
 ) -> Tokenizer:
@@ -146,6 +158,7 @@ def open_tokenizer_json(
                 data or json_bytes(document),
                 _single_pattern(document),
                 by_chunks=cuts_before_spaces(document),
+                by_token=decodes_by_token(document.get("decoder")),
             )
         except ValueError:
             _name_unknown_stage(name, document)

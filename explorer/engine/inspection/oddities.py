@@ -10,11 +10,12 @@ import regex
 
 from explorer.engine.arrays import Array
 from explorer.engine.formats.pretrained import PretrainedBPE, PretrainedVocabulary
+from explorer.engine.marks import NO_TOKEN
 from explorer.engine.metrics.cost import encode_words
 from explorer.engine.text.corpus import Corpus
 from explorer.engine.text.patterns import SCRIPTS
 from explorer.engine.text.units import Notation, gaps
-from explorer.engine.tokenizer import NO_TOKEN, Tokenizer
+from explorer.engine.tokenizer import Tokenizer
 from explorer.engine.training import Progress
 
 DIGITS, SIGNS, PARTIAL, OTHER = "Digits", "Signs and spaces", "Partial characters", "Other letters"

@@ -1,11 +1,10 @@
 """BPE encoding: of all neighbouring pairs, merge the one that was learned first, until none is left.
 
 It speeds up `plain.bpe.encode`, which tries every merge on every word. Here a hash table gives the rank of a
-pair's merge, a heap gives the lowest rank in the word, and the word is a linked list, so that joining two
-tokens moves nothing. Even a very long word takes close to linear time.
+pair's merge, a tournament gives the lowest rank in the word, and the word is a linked list, so that joining
+two tokens moves nothing. Even a very long word takes close to linear time.
 """
 
-import heapq
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
@@ -15,24 +14,23 @@ import numpy as np
 
 from explorer.engine.arrays import Array, record
 from explorer.engine.errors import require_number
-from explorer.engine.hashing import ABSENT, look_up, number_keys, pair_key, pair_keys
-from explorer.engine.kernels import int64, kernel
+from explorer.engine.hashing import ABSENT, look_up, number_keys, pair_key, pair_keys, unpair
+from explorer.engine.kernels import at, helper, int64, kernel
+from explorer.engine.marks import NO_TOKEN, UNKNOWN
+from explorer.engine.merging.tournament import NO_ENTRY, enter, leaves_for, play, winner
 from explorer.engine.text.presets import WordSplitter
-from explorer.engine.text.units import GAP, gaps
-from explorer.engine.tokenizer import NO_TOKEN, UNKNOWN, Segmented, Tokenizer
+from explorer.engine.text.units import GAP
+from explorer.engine.tokenizer import Tokenizer
 from explorer.engine.trie import ROOT, Trie, child
 from explorer.engine.vocabulary import Vocabulary
+from explorer.engine.word_model import Segmented
 from explorer.engine.writers.model_data import Parameters
 
-_MERGE = record(rank="i4", result="i4")
-_LINK = record(next="i4", previous="i4", merge="i4")  # `merge` would join this token to the next
+_LINK = record(next="i4", previous="i4", result="i4")  # `result` of merging this token with the next
+_NO_LIMIT = 2**31 - 1
+_NO_HISTORY = np.empty(0, np.int32)
 # Dropout draws from the MINSTD generator, whose whole state is one integer.
 _RANDOM_MULTIPLIER, _RANDOM_MODULUS = 48_271, 2**31 - 1
-
-
-class _MergeTable(NamedTuple):
-    rows: Array  # hash table: (left id, right id) to a row of `merges`
-    merges: Array
 
 
 class Offer(NamedTuple):
@@ -82,17 +80,18 @@ class BPETokenizer(Tokenizer):
         return np.arange(len(self.merges)) if self._ranks is None else np.asarray(self._ranks)
 
     @cached_property
-    def _table(self) -> _MergeTable:
-        firsts, rows = number_keys(pair_keys(self.merges[:, 0], self.merges[:, 1]))
-        merges = np.empty(len(firsts), _MERGE)
-        merges["rank"], merges["result"] = self.ranks[firsts], self.merges[firsts, 2]
-        return _MergeTable(rows, merges)
+    def _table(self) -> Array:
+        """A hash table from (left id, right id) to (rank, result id)."""
+        firsts, table = number_keys(pair_keys(self.merges[:, 0], self.merges[:, 1]))
+        merges = pair_keys(self.ranks[firsts], self.merges[firsts, 2])
+        table["value"] = np.append(merges, ABSENT)[table["value"]]  # ABSENT, being -1, reads the last entry
+        return table
 
     def parameters(self) -> Parameters:
         return Parameters(merges=self.merges)
 
     def mark_tokens(self, units: Array) -> Array:
-        return self._merge(units)[0]
+        return self._merge(units)
 
     def segment_with_dropout(self, words: Sequence[str], dropout: float, seed: int) -> Segmented:
         """BPE-dropout: at each step, each merge on offer is passed over with probability `dropout`."""
@@ -100,17 +99,19 @@ class BPETokenizer(Tokenizer):
         require_number("The seed", seed, 0, 2**63)
         state = int(np.random.default_rng(seed).integers(1, _RANDOM_MODULUS))
         units = self.vocabulary.notation.lay_out(words)
-        return self.collect_tokens(units, self._merge(units, dropout=dropout, state=state)[0])
+        return self.collect_tokens(units, self._merge(units, dropout=dropout, state=state))
 
     def trace(self, word: str, merges: int | None = None) -> Iterator[ReplayStep]:
         """Each state of a word on its way to tokens, using only the first `merges` merges if given."""
         units = self.vocabulary.notation.lay_out([word])
-        limit = len(self.vocabulary) + len(self.merges) if merges is None else merges
-        marks = self._merge(units, limit=0)[0]
+        limit = _NO_LIMIT if merges is None else int(min(merges, _NO_LIMIT))
+        marks = self._merge(units, limit=0)
         ids = self.collect_tokens(units, marks).ids.values.tolist()
         known = iter(np.flatnonzero(marks >= 0).tolist())  # byte and unknown tokens never merge
         positions = [next(known) if self.vocabulary.kind(id) == "piece" else None for id in ids]
-        for position in self._merge(units, limit=limit)[1].tolist():
+        history = np.full(len(units), ABSENT, np.int32)
+        self._merge(units, limit=limit, history=history)
+        for position in history[history != ABSENT].tolist():
             offers, index = self._offers(ids, limit), positions.index(position)
             chosen = next(offer for offer in offers if offer.index == index)
             yield ReplayStep(ids, offers, chosen)
@@ -130,77 +131,97 @@ class BPETokenizer(Tokenizer):
 
     def _offers(self, ids: list[int], limit: int) -> list[Offer]:
         with np.errstate(over="ignore"):
-            rows = [look_up(self._table.rows, pair_key(left, right)) for left, right in pairwise(ids)]
-        offers = (Offer(i, *self._table.merges[row].tolist()) for i, row in enumerate(rows) if row != ABSENT)
+            found = [int(look_up(self._table, pair_key(left, right))) for left, right in pairwise(ids)]
+        offers = (Offer(index, *unpair(merge)) for index, merge in enumerate(found) if merge != ABSENT)
         return [offer for offer in offers if offer.rank < limit]
 
     def _merge(
-        self, units: Array, *, limit: int = 2**31 - 1, dropout: float = 0.0, state: int = 1
-    ) -> tuple[Array, Array]:
-        """The marks after the merges that rank below `limit`, and where the last word's merges were made."""
+        self,
+        units: Array,
+        *,
+        limit: int = _NO_LIMIT,
+        dropout: float = 0.0,
+        state: int = 1,
+        history: Array = _NO_HISTORY,
+    ) -> Array:
+        """The marks after the merges that rank below `limit`. `history` gets the position of each merge."""
         marks = np.empty(len(units), np.int32)
-        _mark_symbols(units, self.vocabulary.symbol_trie, marks)
-        bounds = gaps(units).astype(np.int64)
-        longest = int((bounds[1:] - bounds[:-1]).max(initial=1))
-        links, history = np.empty(longest + 1, _LINK), np.empty(longest, np.int32)
-        made = _merge_words(marks, bounds, self._table, links, history, int(limit), float(dropout), state)
-        return marks, history[:made]
-
-
-@kernel
-def _mark_symbols(units: Array, trie: Trie, marks: Array) -> None:
-    """Before any merge, each base symbol is a token of its own."""
-    for position in range(len(units)):
-        node = child(trie, ROOT, units[position])
-        id = ABSENT if node == ABSENT else trie.piece_at[node]
-        marks[position] = NO_TOKEN if units[position] == GAP else UNKNOWN if id == ABSENT else id
+        children, piece_at = self.vocabulary.symbol_trie
+        _merge_words(units, children, piece_at, self._table, limit, float(dropout), state, marks, history)
+        return marks
 
 
 @kernel
 def _merge_words(
-    marks: Array,
-    bounds: Array,
-    table: _MergeTable,
-    links: Array,
-    history: Array,
+    units: Array,
+    children: Array,
+    piece_at: Array,
+    table: Array,
     limit: int,
     dropout: float,
     state: int,
-) -> int:
-    """Returns how many merges the last word took."""
-    # A heap entry is a rank and a position in one integer. Numba needs an example to type an empty list.
-    heap, dropped, made = [pair_key(0, 0)][:0], [pair_key(0, 0)][:0], 0
-    for word in range(len(bounds) - 1):
-        ids, made = marks[bounds[word] : bounds[word + 1] + 1], 0  # with the gap at each end
-        for position in range(len(ids) - 1):
-            link = links[position]
-            link.next, link.previous = position + 1, position - 1
-            link.merge = look_up(table.rows, pair_key(ids[position], ids[position + 1]))
-            if link.merge != ABSENT:
-                heapq.heappush(heap, pair_key(table.merges[link.merge].rank, position))
-        while heap:
-            entry = heapq.heappop(heap)
-            rank, position = int(entry >> 32), int(entry & 0xFFFFFFFF)
-            link = links[position]
-            if link.merge == ABSENT or table.merges[link.merge].rank != rank or rank >= limit:
-                continue  # an earlier merge took one of the two tokens, or this one is not allowed
+    marks: Array,
+    history: Array,
+) -> None:
+    longest = _mark_symbols(units, Trie(children, piece_at), marks)
+    links, tournament = np.empty(longest + 2, _LINK), np.empty(2 * leaves_for(longest + 1), np.int64)
+    dropped = np.empty(longest, np.int64)
+    start = made = 0
+    for end in range(1, len(units)):
+        if units[end] != GAP:
+            continue
+        ids, leaves = marks[start : end + 1], leaves_for(end - start)  # with the gap at each end
+        tournament[leaves : 2 * leaves] = NO_ENTRY
+        for position in range(end - start):
+            links[position].next, links[position].previous = position + 1, position - 1
+            tournament[leaves + position] = _offer(table, ids, links, position)
+        play(tournament, leaves)
+
+        start, drops = end, 0
+        while True:
+            rank, position = unpair(winner(tournament))
+            if rank >= limit:  # as is that of NO_ENTRY
+                break
             if dropout:
                 state = state * _RANDOM_MULTIPLIER % _RANDOM_MODULUS
                 if state < dropout * _RANDOM_MODULUS:
-                    dropped.append(entry)
+                    dropped[drops], drops = winner(tournament), drops + 1
+                    enter(tournament, leaves + position, NO_ENTRY)
                     continue
-                while dropped:  # each step tosses its coins afresh
-                    heapq.heappush(heap, dropped.pop())
+                while drops:  # each step tosses its coins afresh
+                    drops -= 1
+                    enter(tournament, leaves + unpair(dropped[drops])[1], dropped[drops])
 
-            ids[position], ids[link.next] = table.merges[link.merge].result, NO_TOKEN
-            links[link.next].merge = ABSENT
-            link.next = links[link.next].next
-            links[link.next].previous = position
-            history[made] = position
-            made += 1
-            for left in int64(link.previous), position:  # the new token has a new pair on each side
-                row = links[left].merge = look_up(table.rows, pair_key(ids[left], ids[links[left].next]))
-                if row != ABSENT:
-                    heapq.heappush(heap, pair_key(table.merges[row].rank, left))
-        dropped.clear()
-    return made
+            link = at(links, position)
+            left, right = int64(link.previous), int64(link.next)
+            ids[position], ids[right] = link.result, NO_TOKEN
+            link.next = at(links, right).next
+            at(links, link.next).previous = position
+            # The right token's pair is gone, and the new token has a new pair on each side.
+            enter(tournament, leaves + right, NO_ENTRY)
+            enter(tournament, leaves + left, _offer(table, ids, links, left))
+            enter(tournament, leaves + position, _offer(table, ids, links, position))
+            if made < len(history):
+                history[made], made = position, made + 1
+
+
+@helper
+def _mark_symbols(units: Array, trie: Trie, marks: Array) -> int:
+    """Before any merge, each base symbol is a token of its own. Returns the length of the longest word."""
+    longest = length = 0
+    for position in range(len(units)):
+        node = child(trie, ROOT, units[position])
+        id = ABSENT if node == ABSENT else trie.piece_at[node]
+        marks[position] = NO_TOKEN if units[position] == GAP else UNKNOWN if id == ABSENT else id
+        length = 0 if units[position] == GAP else length + 1
+        longest = max(longest, length)
+    return longest
+
+
+@helper
+def _offer(table: Array, ids: Array, links: Array, position: int) -> np.int64:
+    """Look up the merge of a token with the next. Its entry is its rank, and the leftmost wins a tie."""
+    link = at(links, position)
+    merge = look_up(table, pair_key(at(ids, position), at(ids, link.next)))
+    rank, link.result = unpair(merge)
+    return NO_ENTRY if merge == ABSENT else pair_key(rank, position)

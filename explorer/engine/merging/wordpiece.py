@@ -12,9 +12,10 @@ from explorer.engine.arrays import Array
 from explorer.engine.errors import ExplorerError
 from explorer.engine.hashing import ABSENT
 from explorer.engine.kernels import helper, kernel
+from explorer.engine.marks import NO_TOKEN, UNKNOWN
 from explorer.engine.text.presets import Splitter, WordSplitter
 from explorer.engine.text.units import GAP, Notation
-from explorer.engine.tokenizer import NO_TOKEN, UNKNOWN, Tokenizer
+from explorer.engine.tokenizer import Tokenizer
 from explorer.engine.trie import ROOT, Trie, child
 from explorer.engine.vocabulary import Vocabulary
 from explorer.engine.writers.model_data import Parameters
@@ -54,8 +55,8 @@ class WordPieceTokenizer(Tokenizer):
         return Parameters(longest_word=self.longest_word)
 
     def mark_tokens(self, units: Array) -> Array:
-        marks = np.full(len(units), NO_TOKEN, np.int32)
-        _match_words(units, self.vocabulary.trie, self.longest_word, marks)
+        marks = np.empty(len(units), np.int32)
+        _match_words(units, *self.vocabulary.trie, self.longest_word, marks)
         return marks
 
     def trace(self, word: str, longest: int = 100) -> list[Attempt]:
@@ -94,8 +95,9 @@ def longest_match(units: Array, trie: Trie, start: int) -> tuple[int, int]:
 
 
 @kernel
-def _match_words(units: Array, trie: Trie, longest_word: int, marks: Array) -> None:
-    start = 1
+def _match_words(units: Array, children: Array, piece_at: Array, longest_word: int, marks: Array) -> None:
+    trie, start = Trie(children, piece_at), 1
+    marks[:] = NO_TOKEN
     for end in range(1, len(units)):
         if units[end] != GAP:
             continue

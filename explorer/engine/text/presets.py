@@ -108,9 +108,7 @@ class Splitter:
 
     def cut(self, prepared: list[str]) -> list[list[str]]:
         """The words of each prepared text."""
-        if self.pattern or self.split_digits:
-            return [list(self.words(text)) for text in prepared]
-        return list(map(_finder(self.patterns[0]), prepared))
+        return list(map(self._cut_one, prepared))
 
     def words(self, prepared: str) -> Iterable[str]:
         """The same for one text, without holding all the words if the pattern is a user's."""
@@ -124,7 +122,14 @@ class Splitter:
         return UserPattern(str(self.pattern))
 
     def split(self, text: str) -> list[str]:
-        return self.cut([self.prepare(text)])[0]
+        return self._cut_one(self.prepare(text))
+
+    @cached_property
+    def _cut_one(self) -> Callable[[str], list[str]]:
+        return self._listed_words if self.pattern or self.split_digits else _finder(self.patterns[0])
+
+    def _listed_words(self, prepared: str) -> list[str]:
+        return list(self.words(prepared))
 
 
 @cache

@@ -15,9 +15,9 @@ from explorer.engine.arrays import Array
 from explorer.engine.ragged import gather
 
 GAP = -1  # stands before and after every word
+GAP_BYTES = np.int32(GAP).tobytes()
 END_OF_WORD = 0x110000
 CONTINUES = 0x200000  # added to a character that does not start its word
-_FEW_WORDS = 12  # a loop over these is quicker than array operations
 SPACE_MARK, END_MARK, CONTINUATION_MARK = "▁", "</w>", "##"
 
 # GPT-2's printable stand-ins for bytes: a visible Latin-1 byte is itself, the rest move past 255.
@@ -26,6 +26,11 @@ _HIDDEN = sorted(set(range(256)) - set(_VISIBLE))
 BYTE_ALIASES = "".join(chr(256 + _HIDDEN.index(b) if b in _HIDDEN else b) for b in range(256))
 _ALIAS_TO_BYTE = {ord(alias): byte for byte, alias in enumerate(BYTE_ALIASES)}
 _ALIASES = frozenset(BYTE_ALIASES)
+
+# Words are joined with a character that Unicode sets aside for such uses, which then becomes their gaps.
+_JOINER = "\U0010ffff"
+_JOINER_BYTES = np.int32(ord(_JOINER)).tobytes()
+_BYTE_UNITS = np.array([*range(0xFF), GAP], np.int32)  # 0xFF never occurs in UTF-8
 
 
 def utf8(text: str) -> bytes:
@@ -53,19 +58,14 @@ def in_use(units: Array) -> Array:
     return np.flatnonzero(seen[:-1])
 
 
-def utf8_widths(points: Array) -> Array:
-    return np.uint8(1) + (points >= 0x80) + (points >= 0x800) + (points >= 0x10000)
-
-
 def _between_gaps(texts: Sequence[str]) -> Array:
-    units = code_points(" ".join(["", *texts, ""])).astype(np.int32)
-    if len(texts) <= _FEW_WORDS:
-        units[0], position = GAP, 0
-        for text in texts:
-            position += len(text) + 1
-            units[position] = GAP
-    else:
-        units[np.cumsum(np.array([-1, *map(len, texts)]) + 1)] = GAP
+    joined = _JOINER.join(["", *texts, ""])
+    if joined.count(_JOINER) == len(texts) + 1:
+        # "utf-32" is quicker than "utf-32-le", but starts with a byte order mark.
+        data = bytearray(joined, "utf-32", "surrogatepass")[4:]
+        return np.frombuffer(data.replace(_JOINER_BYTES, GAP_BYTES), np.int32)
+    units = code_points(joined).copy()
+    units[np.cumsum(np.array([-1, *map(len, texts)]) + 1)] = GAP
     return units
 
 
@@ -115,62 +115,73 @@ class Notation(Enum):
 
     def lay_out(self, words: Sequence[str]) -> Array:
         """The units of all the words in one array."""
-        if self is Notation.BYTES and len(words) <= _FEW_WORDS:
-            return _between_gaps([utf8(word).decode("latin-1") for word in words])
-        units = words.points if isinstance(words, PackedWords) else _between_gaps(words)
-        return _as_bytes(units) if self is Notation.BYTES else self._mark(units, slice(None), slice(None))
+        if self is not _BYTES:
+            units = words.points if type(words) is PackedWords else _between_gaps(words)
+            return self._mark(units) if self in _MARKED else units
+        if type(words) is PackedWords:
+            return _as_bytes(words.points)
+        return _BYTE_UNITS.take(np.frombuffer(b"\xff".join([b"", *map(utf8, words), b""]), np.uint8))
 
     def lay_out_pieces(self, pieces: Sequence[str]) -> Array:
         """The units that each piece matches, laid out like words."""
         texts = [self._unmarked(piece) for piece in pieces]
         marked = np.array([len(text) < len(piece) for text, piece in zip(texts, pieces, strict=True)], bool)
-        return self._mark(_between_gaps(texts), starts_word=~marked, ends_word=marked)
+        return self._mark(_between_gaps(texts), marked)
 
-    def _mark(self, units: Array, starts_word: Array | slice, ends_word: Array | slice) -> Array:
-        if self is Notation.END_OF_WORD:
-            return np.insert(units, gaps(units)[1:][ends_word], END_OF_WORD)
-        if self is Notation.CONTINUATION:
-            edges, units = gaps(units), units | CONTINUES
-            units[edges[:-1][starts_word] + 1] &= ~CONTINUES
-            units[edges] = GAP
+    def _mark(self, units: Array, marked: Array | None = None) -> Array:
+        """Add the markers' units. For pieces, `marked` says which were written with their marker."""
+        if self is _END_OF_WORD:
+            ends = gaps(units)[1:]
+            return np.insert(units, ends if marked is None else ends[marked], END_OF_WORD)
+        if self is _CONTINUATION:
+            starts = gaps(units)[:-1] + 1
+            continued = units | CONTINUES  # which leaves a GAP as it is
+            starts = starts if marked is None else starts[~marked]
+            continued[starts] = units[starts]
+            return continued
         return units
 
     def spell(self, units: Sequence[int]) -> str:
         """A run of units as a vocabulary writes it."""
-        if self is Notation.BYTES:
+        if self is _BYTES:
             return "".join(BYTE_ALIASES[unit] for unit in units)
         text = "".join(END_MARK if unit == END_OF_WORD else chr(unit & ~CONTINUES) for unit in units)
-        if self is Notation.SPACE:
+        if self is _SPACE:
             return text.replace(" ", SPACE_MARK)
         return CONTINUATION_MARK + text if units[0] & CONTINUES else text
 
     def join(self, left: str, right: str) -> str:
         """The spelling of two neighbouring pieces merged."""
-        return left + (right.removeprefix(CONTINUATION_MARK) if self is Notation.CONTINUATION else right)
+        return left + (right.removeprefix(CONTINUATION_MARK) if self is _CONTINUATION else right)
 
     def content(self, piece: str) -> bytes:
         """The bytes of text that a piece covers, with its marker set aside."""
         text = self._unmarked(piece)
-        return text.encode("latin-1") if self is Notation.BYTES else utf8(text)
+        return text.encode("latin-1") if self is _BYTES else utf8(text)
 
     def restore(self, piece: str) -> bytes:
         """What a piece adds to decoded text: its content, and the space that its marker implies."""
         content = self.content(piece)
-        if self is Notation.END_OF_WORD and piece.endswith(END_MARK):
+        if self is _END_OF_WORD and piece.endswith(END_MARK):
             return content + b" "
-        if self is Notation.CONTINUATION and self._unmarked(piece) == piece:
+        if self is _CONTINUATION and self._unmarked(piece) == piece:
             return b" " + content
         return content
 
     def _unmarked(self, piece: str) -> str:
-        if self is Notation.BYTES:
+        if self is _BYTES:
             # A pretrained vocabulary may also hold added tokens, which are written as plain text.
             aliased = _ALIASES.issuperset(piece)
             return piece.translate(_ALIAS_TO_BYTE) if aliased else utf8(piece).decode("latin-1")
-        if self is Notation.SPACE:
+        if self is _SPACE:
             return piece.replace(SPACE_MARK, " ")
-        if self is Notation.END_OF_WORD:
+        if self is _END_OF_WORD:
             return piece.removesuffix(END_MARK)
-        if self is Notation.CONTINUATION:
+        if self is _CONTINUATION:
             return piece.removeprefix(CONTINUATION_MARK) or piece
         return piece
+
+
+# Looking up a member of an Enum takes as long as most of what these methods do.
+_END_OF_WORD, _CONTINUATION = _MARKED = Notation.END_OF_WORD, Notation.CONTINUATION
+_SPACE, _BYTES = Notation.SPACE, Notation.BYTES

@@ -15,7 +15,7 @@ import numpy as np
 from explorer.engine.arrays import Array, blocks, record
 from explorer.engine.errors import ExplorerError
 from explorer.engine.hashing import ABSENT
-from explorer.engine.kernels import at, kernel
+from explorer.engine.kernels import at, helper, kernel
 from explorer.engine.limits import LIMITS
 from explorer.engine.text.units import GAP
 from explorer.engine.threads import in_parallel
@@ -69,13 +69,6 @@ def check_lattice_size(symbols: int) -> None:
 
 def find_edges(units: Array, trie: Trie, unknown: int, longest: int) -> Edges:
     """Every piece at every position. A character that is no piece gets an edge for `unknown`."""
-
-    if len(units) * longest <= _BLOCK_UNITS:  # a few words, for which dividing the work would be most of it
-        degrees, pieces = np.zeros(len(units) + 1, np.int32), np.empty(len(units) * longest, np.int32)
-        found = Edges(degrees[1:], pieces, np.empty_like(pieces))
-        count = _find_edges(units, trie, unknown, found)
-        check_lattice_size(count // _EDGES_A_SYMBOL)
-        return Edges(degrees.cumsum(dtype=np.int32), pieces[:count], found.length[:count])
     counts: list[int] = []
 
     def search(block: slice) -> Edges:
@@ -93,8 +86,8 @@ def find_edges(units: Array, trie: Trie, unknown: int, longest: int) -> Edges:
     return Edges(first, pieces, lengths)
 
 
-@kernel
-def _find_edges(units: Array, trie: Trie, unknown: int, found: Edges) -> int:
+@helper
+def list_edges(units: Array, trie: Trie, unknown: int, found: Edges) -> int:
     """Leaves the number of edges from each position in `found.first`."""
     count = 0
     for start in range(len(found.first)):
@@ -110,6 +103,9 @@ def _find_edges(units: Array, trie: Trie, unknown: int, found: Edges) -> int:
             node, length = child(trie, node, units[start + length]), length + 1
         found.first[start] = count - before
     return count
+
+
+_find_edges = kernel(list_edges)
 
 
 def keep_pieces(edges: Edges, new_ids: Array) -> Edges:
@@ -129,29 +125,27 @@ def _keep_pieces(first: Array, edges: Edges, new_ids: Array) -> int:
     return count
 
 
-def viterbi(edges: Edges, scores: Array) -> Best:
-    size = len(edges.first) - 1
-    best = Best(
-        np.full(size + 1, -np.inf), np.full(size + 1, ABSENT, np.int32), np.full(size, ABSENT, np.int32)
-    )
-    _viterbi(edges.first, edges, scores, best)
-    return best
-
-
-@kernel
-def _viterbi(first: Array, edges: Edges, scores: Array, best: Best) -> None:
-    for start in range(len(first) - 1):
+@helper
+def best_paths(edges: Edges, scores: Array) -> Best:
+    first, size = edges.first, len(edges.first) - 1
+    best = Best(np.empty(size + 1, np.float64), np.empty(size + 1, np.int32), np.empty(size, np.int32))
+    best.score[:], best.last[:], best.chosen[:] = -np.inf, ABSENT, ABSENT
+    for start in range(size):
         if first[start] == first[start + 1]:
             best.score[start + 1] = 0.0
         for edge in range(first[start], first[start + 1]):
             end, score = start + edges.length[edge], best.score[start] + scores[edges.piece[edge]]
             if score > best.score[end]:  # on a tie the earlier start stays: the longest last piece wins
                 best.score[end], best.last[end] = score, edge
-    position = len(first) - 1
+    position = size
     while position > 0:
         edge = best.last[position]
         position -= 1 if edge == ABSENT else edges.length[edge]
         best.chosen[position] = edge
+    return best
+
+
+viterbi = kernel(best_paths)
 
 
 def new_posterior(edges: Edges) -> Posterior:
