@@ -18,8 +18,10 @@ _M_ARENA_MAX = -8
 
 
 def favour_short_answers() -> None:
-    """A page gives up the GIL at each message that it sends, and would wait 5 ms to get it back."""
+    # A page gives up the GIL at each message that it sends, and would wait 5 ms to get it back.
     sys.setswitchinterval(0.0005)
+    # A full collection stalls a class for 100 ms. `hand_back` asks for one when memory is wanted.
+    gc.set_threshold(2_000, 10, 50)
 
 
 def share_one_heap() -> None:

@@ -9,6 +9,7 @@ upload:tokenizer.json
 
 from collections.abc import Hashable
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from explorer.engine import ExplorerError, Run, Settings, Tokenizer, formats
@@ -42,33 +43,40 @@ class CatalogueEntry(NamedTuple):
     algorithm: str
 
 
+_TRAINED_HERE = {
+    **{f"trained:{a}": CatalogueEntry(f"{name}, trained here", a) for a, name in ALGORITHMS.items()},
+    **{
+        f"trained:wordpiece:{r}": CatalogueEntry(f"WordPiece ({r}), trained here", "wordpiece") for r in RULES
+    },
+}
+_BY_SENTENCEPIECE = {
+    f"sentencepiece:{a}": CatalogueEntry(f"{ALGORITHMS[a]}, trained by SentencePiece", a)
+    for a in ("bpe", "unigram")
+}
+_SAMPLES = {
+    f"sample:{n}": CatalogueEntry(f"Sample: {label}", a) for n, (_, a, label) in _SAMPLE_MODELS.items()
+}
+
+
 def catalogue() -> dict[str, CatalogueEntry]:
     """All that the visitor can pick, by reference, in the order of the pickers."""
-    listed = {
-        "trained:bpe": CatalogueEntry("BPE, trained here", "bpe"),
-        "trained:wordpiece": CatalogueEntry("WordPiece, trained here", "wordpiece"),
-        "trained:unigram": CatalogueEntry("Unigram, trained here", "unigram"),
+    uploaded = {
+        f"upload:{file.name}": CatalogueEntry(file.name, str(algorithm))
+        for file in state.visit().files_in(files.MODELS)
+        if (algorithm := file.options.get("algorithm")) in list(ALGORITHMS)
     }
-    listed |= {
-        f"trained:wordpiece:{r}": CatalogueEntry(f"WordPiece ({r}), trained here", "wordpiece") for r in RULES
-    }
-    for file in state.visit().files_in(files.MODELS):
-        if (algorithm := file.options.get("algorithm")) in list(ALGORITHMS):
-            listed[f"upload:{file.name}"] = CatalogueEntry(file.name, str(algorithm))
-    published = dict.fromkeys(formats.OPENAI_MODELS, "bpe") | formats.HUB_MODELS
-    algorithms = {f"hub:{name}": algorithm for name, algorithm in (hub_names() | published).items()}
-    listed |= {
+    return _TRAINED_HERE | uploaded | _published(tuple(hub_names().items())) | _BY_SENTENCEPIECE | _SAMPLES
+
+
+@lru_cache(16)
+def _published(opened_by_name: tuple[tuple[str, str], ...]) -> dict[str, CatalogueEntry]:
+    named = dict(opened_by_name) | dict.fromkeys(formats.OPENAI_MODELS, "bpe") | formats.HUB_MODELS
+    algorithms = {f"hub:{name}": algorithm for name, algorithm in named.items()}
+    return {
         reference: CatalogueEntry(
             SHORT_LABELS.get(reference, reference.removeprefix("hub:")), algorithms[reference]
         )
         for reference in [*FEATURED, *algorithms]
-    }
-    listed |= {
-        f"sentencepiece:{a}": CatalogueEntry(f"{ALGORITHMS[a]}, trained by SentencePiece", a)
-        for a in ("bpe", "unigram")
-    }
-    return listed | {
-        f"sample:{n}": CatalogueEntry(f"Sample: {label}", a) for n, (_, a, label) in _SAMPLE_MODELS.items()
     }
 
 
