@@ -99,7 +99,7 @@ def _is_tokenizer(visit: Visit, file: File) -> bool:
             return False
         model_files.tokenizer_in(file)
     except ExplorerError as problem:
-        return isinstance(problem, formats.MissingPattern)
+        return isinstance(problem, formats.MissingPattern | model_files.OpeningCancelled)
     return True
 
 

@@ -1,7 +1,4 @@
-"""From a visitor's files to tokenizers in the pickers. A file that cannot be opened yet waits in NEW_MODEL.
-
-As in visit.py, nothing here calls Streamlit.
-"""
+"""From a visitor's files to tokenizers in the pickers. A file that cannot be opened yet is in NEW_MODEL."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -17,10 +14,14 @@ from explorer.engine.formats.detection import (
 )
 from explorer.engine.text.reading.files import is_packed
 from explorer.engine.wording import distinct_names
-from explorer.ui import files, jobs, work
+from explorer.ui import files, work
 from explorer.ui.files import File, FileList
 from explorer.ui.snapshots import MOST_MODEL_FILES
 from explorer.ui.visit import Visit
+
+
+class OpeningCancelled(ExplorerError):
+    pass
 
 
 class _NoPlace(ExplorerError):
@@ -31,9 +32,12 @@ def tokenizer_in(file: File) -> Tokenizer:
     """It is kept where `models.from_file` looks for it."""
     check_model_size(file.name, file.size)
     name, data = file.name, file.content()
-    return work.remember(
+    return work.run(
         ("upload", file.id),
-        lambda: jobs.open_apart("Opening the file", lambda: formats.open_model(name, data)),
+        "Opening the file",
+        lambda _: formats.open_model(name, data),
+        size=None,
+        if_cancelled=OpeningCancelled("Opening this file was cancelled. Choose it again, or remove it."),
     )
 
 

@@ -141,11 +141,13 @@ def run(
     *,
     size: int | Cost | None,
     public: bool = False,
+    if_cancelled: ExplorerError | None = None,
 ) -> Result:
     """Slow work, done once, away from the page. `doing` is our own words, such as "Training BPE".
 
     `task` may be sent to another process, so it must return its result, and not touch Streamlit or the
-    session. `size` is a `Cost`, or just the size in one.
+    session. `size` is a `Cost`, or just the size in one. Cancel halts the page and offers to start again,
+    unless there is an error to raise `if_cancelled`.
     """
     own = _visitor_work()
     if (value := (_shared if public else own.results).get(key, own.page)) is not MISSING:
@@ -161,6 +163,9 @@ def run(
     patience = max(own.asked_at + _QUIET_SECONDS - time.monotonic(), _GLANCE_SECONDS)
     if not job.cancelled.is_set() and not wait([job.future], patience).done:
         _show_progress(job, doing)
+    if job.cancelled.is_set() and if_cancelled:
+        own.stopping = False
+        raise if_cancelled
     if job.cancelled.is_set():
         st.info(f"{doing} was cancelled. Change the corpus or a setting, or start it again.")
         st.button("Start again", on_click=lambda: setattr(own, "job", None))

@@ -112,3 +112,20 @@ def test_a_hub_name_opens_or_says_why_not(visit, address_with_hub):
     assert not ask("old/bert")
     assert inspected_ids(page) == [1, 0]
     expect(page.locator(".st-key-setting-subtitle")).to_contain_text("old/bert")
+
+
+def test_opening_a_model_file_shows_progress_and_can_be_cancelled(visit):
+    page = visit("inspect")
+    pieces = [["<unk>", 0], *([f"p{n:x}", -9] for n in range(500_000))]
+    slow = json.dumps({"version": "1.0", "model": {"type": "Unigram", "unk_id": 0, "vocab": pieces}}).encode()
+    page.locator("input[data-list=dropped]").set_input_files(
+        {"name": "mine.json", "mimeType": "application/json", "buffer": slow}
+    )
+    page.get_by_text("Opening the file…").wait_for(timeout=60_000)
+    page.get_by_role("button", name="Cancel").click()
+    page.get_by_text("Opening this file was cancelled").wait_for()
+    settle(page)
+    assert "cancelled" not in page.get_by_test_id("stMain").inner_text()
+    upload(page, ("mine.json", slow))
+    assert "Unigram tokenizer" in page.get_by_test_id("stSidebar").inner_text()
+    assert "cancelled" not in page.get_by_test_id("stSidebar").inner_text()

@@ -10,7 +10,7 @@ from explorer.engine.inspection.chat_cost import chat_cost, has_template
 from explorer.engine.limits import LIMITS
 from explorer.engine.text.document import well_formed
 from explorer.featured import CHAT_MODEL, FEATURED
-from explorer.ui import controls, live, model_panel, show, state
+from explorer.ui import controls, live, model_panel, show, state, work
 from explorer.ui.inspect import read, typed_text
 from explorer.ui.models import Model
 from explorer.views.inspect.reading import share_html
@@ -72,12 +72,21 @@ def _draw(model: Model, messages: list[dict[str, str]], prompting: bool) -> None
     if not messages:
         show.notice("Add a message to see what the model gets.")
         return
-    if sum(len(message["content"]) for message in messages) > LIMITS.text_characters:
+    typed = "".join(message["content"] for message in messages)
+    if len(typed) > LIMITS.text_characters:
         raise ExplorerError(
             f"The messages are over the limit of {LIMITS.text_characters:,} characters. Shorten them."
         )
     tokenizer = model.tokenizer
-    cost = chat_cost(tokenizer, messages, add_generation_prompt=prompting)
+    # A template can write much more than it is given.
+    text = (
+        tokenizer.format_chat(messages, add_generation_prompt=prompting) if has_template(tokenizer) else typed
+    )
+    cost = work.latest(
+        (model.key, messages, prompting),
+        lambda: chat_cost(tokenizer, messages, add_generation_prompt=prompting),
+        needs=typed_text.memory_to_follow(text),
+    )
     total = len(cost.tokenized.ids)
     state.tie(_TOKEN, (model.reference, messages))
     own = (~cost.from_template).nonzero()[0]

@@ -38,8 +38,12 @@ def followed(model: Model, text: str) -> Stages:
     return work.latest(
         (model.key, text, allow_special),
         lambda: follow(model.tokenizer, text, allow_special=allow_special),
-        needs=_MEMORY_A_BYTE * len(valid_utf8(text)),
+        needs=memory_to_follow(text),
     )
+
+
+def memory_to_follow(text: str) -> int:
+    return _MEMORY_A_BYTE * len(valid_utf8(text))
 
 
 def chosen(stages: Stages) -> int:
