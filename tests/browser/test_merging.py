@@ -142,6 +142,11 @@ def test_predict_does_not_list_the_words_that_hold_the_pair(visit):
     assert sorted(choices) == sorted(rivals)
 
 
+def test_a_few_words_are_drawn_though_a_character_is_outside_the_alphabet(visit):
+    page = visit("bpe", {"corpus": "own"}, Corpus.from_text("aa aa b▁c"))
+    expect(page.locator(".merge-words .word")).to_have_count(4)
+
+
 def test_search_jumps_to_a_birth(visit):
     page = visit("bpe", {"corpus": "low"})
     for _ in range(2):

@@ -84,7 +84,7 @@ export function drawMerges(animation, step, sentence, concealed) {
   const main = div("merge-words", element("h2", "", animation.wordsTitle[step > 0 ? 1 : 0]), div("word-list", ...words));
   if (animation.whole) {
     // A few short words are drawn as large as their unmerged forms allow.
-    const widths = wordsAt(animation.words, 0).map(([, ids]) => ids.reduce((sum, id) => sum + chipWidth(labels[id]), 0));
+    const widths = wordsAt(animation.words, 0).map(([, ids]) => ids.reduce((sum, id) => sum + chipWidth(labels[id] ?? "…"), 0));
     main.style = `--line-length: ${Math.max(...widths)}; --rows: ${words.length}`;
   } else if (step > 0) {
     // These words were picked for holding the pair, so a class guesses among the rivals instead.

@@ -32,7 +32,7 @@ class WordRows(NamedTuple):
     rows: Array  # how many words each step has
     counts: Array  # of each word in the corpus
     sizes: Array  # how many of `ids` each word has
-    ids: Array  # with -1 where a part is left out
+    ids: Array  # with -1 where a part is left out, and for a character outside the alphabet
 
 
 def merges_animation(
