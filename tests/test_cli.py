@@ -194,3 +194,9 @@ def test_a_limit_may_have_commas_and_a_bad_one_is_named(value, said, tmp_path):
     error = subprocess.run(command, env=env, capture_output=True, text=True).stderr
     assert said in error
     assert "Traceback" not in error
+
+
+def test_an_unknown_flag_points_to_the_help_of_its_command(capsys):
+    with pytest.raises(SystemExit):
+        main(["train", "corpus.txt", "--vocab_size", "500"])
+    assert "--vocab_size 500. See tokenizer-explorer train --help." in capsys.readouterr().err
