@@ -50,7 +50,7 @@ def test_an_upload_is_what_every_page_draws(visit):
 
 
 @pytest.mark.parametrize(
-    ("data", "message"), [(b"", "is empty"), (b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 9, "binary file")]
+    ("data", "message"), [(b"", "is empty"), (b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 9, "is a picture")]
 )
 def test_a_bad_file_leaves_the_corpus_in_place(visit, data, message):
     page = visit("bpe", {"corpus": "hug", "bpe.step": 2})

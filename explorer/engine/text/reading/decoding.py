@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 
 from explorer.engine.text.document import Reading, excerpt, valid_utf8, whole_characters
-from explorer.engine.text.reading.options import Ambiguous, Binary
+from explorer.engine.text.reading.options import Ambiguous, Binary, NoText
 
 _REPLACEMENT = "\ufffd"
+_MEDIA = {"image": "a picture", "audio": "a sound recording", "video": "a video"}
 _FEW_BYTES, _FEW_SHARE = 8, 0.01  # this many invalid bytes, or this share of a file, are still "a few"
 
 
@@ -24,6 +25,8 @@ def detect_encoding(name: str, sample: bytes, is_whole: bool) -> str:
         compat_names=False,
     )
     if found["encoding"] is None:
+        if medium := _MEDIA.get(str(found["mime_type"]).partition("/")[0]):
+            raise NoText(f"{name} is {medium}, not text. Choose a text file, a Word document or a PDF.")
         raise Binary(f"{name} looks like a binary file ({found['mime_type']}), not text.", "encoding")
     # chardet reports plain ASCII under this superset, which would puzzle someone who saved UTF-8.
     return "utf-8" if found["encoding"] == "cp1252" and sample.isascii() else found["encoding"]
