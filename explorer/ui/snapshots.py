@@ -102,11 +102,10 @@ def documents_from_bytes(data: bytes) -> list[Document]:
 def _to_json(snapshot: Snapshot) -> bytes:
     content: dict[str, Any] = {"version": VERSION, "page": snapshot.page, "values": snapshot.values}
     content["defaults"] = snapshot.defaults
+    is_check = bool(snapshot.merges) or "check.convention" in snapshot.values | snapshot.defaults
     for key, corpus in ("documents", snapshot.corpus), ("test_documents", snapshot.test):
         if corpus:
-            content[key] = [
-                _document_to_json(each, as_saved=bool(snapshot.merges)) for each in corpus.documents
-            ]
+            content[key] = [_document_to_json(each, as_saved=is_check) for each in corpus.documents]
     for key, files in (
         ("models", snapshot.model_files),
         ("morphemes", snapshot.morphemes),

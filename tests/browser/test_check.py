@@ -69,3 +69,20 @@ def test_a_convention_sets_the_controls_and_a_slow_pattern_is_stopped(visit):
     type_into(page, "Your sentence", "a" * 80 + "b")
     settle(page)
     expect(page.get_by_role("alert")).to_contain_text("too slow")
+
+
+def test_a_link_with_no_merges_sets_an_assignment_on_its_corpus(visit):
+    lecturer = visit("bpe", CHECK)
+    upload(lecturer, ("corpus.txt", TEXT.encode()), to="checked")
+    choose(lecturer, "Convention", "CS336")
+    page = visit(url=shared_link(lecturer))
+    expect(page.get_by_text("Yours will be checked against corpus.txt")).to_be_visible()
+    upload(page, ("merges.txt", repr(student.cs336(TEXT, 80)).encode()), to="merges")
+    expect(card(page)).to_contain_text("Right, under CS336: 80 merges")
+
+
+def test_merges_are_not_called_wrong_before_there_is_a_corpus(visit):
+    page = visit("bpe", CHECK | {"corpus": "mixed"})
+    upload(page, ("merges.txt", repr(student.cs336(TEXT, 20)).encode()), to="merges")
+    expect(page.get_by_text("Now give the corpus")).to_be_visible()
+    expect(card(page)).to_have_count(0)

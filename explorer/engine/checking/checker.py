@@ -23,6 +23,7 @@ from explorer.engine.merging.run import MergeRun
 from explorer.engine.merging.ties import as_compared
 from explorer.engine.settings import LONGEST_MERGED_PIECE
 from explorer.engine.text.corpus import Corpus
+from explorer.engine.text.document import Reading
 from explorer.engine.text.units import in_use
 from explorer.engine.training import Progress
 
@@ -170,7 +171,10 @@ class Checker:
             notes.append(f"The corpus's byte-order mark was {'kept' if recipe.keeps_bom else 'left out'}.")
         if recipe.lines != "together":
             notes.append(f"Each line was a text of its own, {recipe.lines.replace('ends', 'its line end')}.")
-        is_plain = all(each.counts is None and each.reading.is_plain_utf8 for each in self.corpus.documents)
+        is_plain = all(
+            each.counts is None and (each.reading.is_plain_utf8 or each.reading == Reading())
+            for each in self.corpus.documents
+        )
         if right.agreed < len(merges.pairs) and not is_plain:
             notes.append(f"{self.corpus.summary} Make sure that your program read the same text.")
         is_short = (

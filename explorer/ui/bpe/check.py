@@ -7,8 +7,8 @@ from explorer.engine.checking import MergeList
 from explorer.engine.checking.examples import example_ids, example_merges
 from explorer.engine.checking.literals import parse_ids
 from explorer.engine.wording import counted
-from explorer.samples import SAMPLES, sample_corpus
-from explorer.ui import controls, cost, layout, player, show, state, work
+from explorer.samples import DEFAULT_SAMPLE, SAMPLES, sample_corpus
+from explorer.ui import controls, cost, files, layout, player, show, state, work
 from explorer.ui.bpe import check_inputs
 from explorer.ui.files import File
 from explorer.views.merging.merges import MOST_STEPS, merges_animation
@@ -58,16 +58,17 @@ def _trainer(file: File | None, merges: MergeList) -> None:
     assignment, listed = check_inputs.assignment(), f"{counted(len(merges.pairs), 'merge')} as {merges.form}"
     if file is None:
         corpus, source = sample_corpus(_EXAMPLE_CORPUS), list[File]()
-        show.note(
+        note = (
             f"An example, until you give your merges: {listed}, trained on {SAMPLES[_EXAMPLE_CORPUS].label}."
         )
+        if state.corpus_name() != DEFAULT_SAMPLE:
+            note += f" Yours will be checked against {state.corpus_label()}."
+            state.use(state.corpus_name())  # so that a link sets an assignment, with its corpus
+        show.note(note)
     else:
         # Two files with other line ends have one fingerprint, but not one answer.
         corpus, source = state.corpus(), [file, *state.visit().files_in(state.corpus_name())]
-        if state.on_sample():
-            show.notice(f"Now give the corpus that you trained on. Until then, it is {state.corpus_label()}.")
-        else:
-            layout.subtitle(f"{file.name}: {listed}, trained on {state.corpus_label()}.")
+        layout.subtitle(f"{file.name}: {listed}, checked against {state.corpus_label()}.")
     key = ("check", corpus.fingerprint, *(each.id for each in source), *assignment.items())
     report = work.run(
         key,
@@ -76,7 +77,10 @@ def _trainer(file: File | None, merges: MergeList) -> None:
         size=cost.Cost(cost.of_text(corpus), needs_worker=bool(assignment.get("pattern"))),
         public=not file and not any(assignment.values()),
     )
-    if _show_verdict(training_verdict(report), report.headline, has_animation=report.run.steps > 0):
+    is_own_list = file in state.visit().files_in(files.MERGES).files
+    if is_own_list and not report.ok and state.corpus_name() == DEFAULT_SAMPLE:  # nobody chose that corpus
+        show.notice("Now give the corpus that you trained on, or choose it in the sidebar.")
+    elif _show_verdict(training_verdict(report), report.headline, has_animation=report.run.steps > 0):
         last = min(report.run.steps, MOST_STEPS)
         state.tie("check.step", (corpus.fingerprint, report.headline, merges.pairs[:last]))
         player.play(

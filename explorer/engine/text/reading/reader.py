@@ -117,7 +117,8 @@ class Reader:
             return as_utf8(name, file.blocks(), reading, is_named=bool(options.encoding))
 
         documents = self._from_decoded(file, partial(tidied, as_saved, reading), reading)
-        is_guess = not (options.fields or options.kind == "counts" or options.lines)
+        is_named = file.suffix in (*JSON_SUFFIXES, *DELIMITED_SUFFIXES)
+        is_guess = not (is_named or options.fields or options.kind == "counts" or options.lines)
         if is_guess and (self._may_stream or (file.size or 0) <= _LARGEST_KEPT_UNPARSED):
             for document in documents:
                 if document.counts is not None or document.reading.format != "plain text":
