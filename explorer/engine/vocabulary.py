@@ -15,6 +15,9 @@ Kind = Literal["piece", "byte", "special", "unknown"]
 
 
 class Vocabulary:
+    # Other people's files may have plain tokens that are cut out of a text before the model sees it.
+    added_ids: frozenset[int] = frozenset()
+
     def __init__(
         self,
         pieces: Sequence[str],

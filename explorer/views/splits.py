@@ -11,12 +11,17 @@ Row = tuple[str, str, Sequence[str]]  # a name, a remark, and chips
 
 
 def rows(splits: Iterable[Row]) -> str:
-    lines = (
-        f"<div><span><b>{escape(name)}</b><small>{escape(remark)}</small></span>{tokens.row(chips)}"
-        f"<span class='number'><b>{len(chips):,}</b> {plural(len(chips), 'token')}</span></div>"
-        for name, remark, chips in splits
-    )
-    return f"<div class='splits'>{''.join(lines)}</div>"
+    return f"<div class='splits'>{''.join(token_row(*split) for split in splits)}</div>"
+
+
+def token_row(name: str, remark: str, chips: Sequence[str], vocab_size: int | None = None) -> str:
+    size = f"<small>vocabulary {vocab_size:,}</small>" if vocab_size else ""
+    count = f"<span class='number'><b>{len(chips):,}</b> {plural(len(chips), 'token')}{size}</span>"
+    return named_row(name, remark, tokens.row(chips) + count)
+
+
+def named_row(name: str, remark: str, content: str) -> str:
+    return f"<div><span><b>{escape(name)}</b><small>{escape(remark)}</small></span>{content}</div>"
 
 
 def by_tokenizer(tokenizer: Tokenizer, text: str) -> list[str]:

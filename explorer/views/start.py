@@ -8,8 +8,8 @@ import regex
 from explorer.engine import Tokenizer
 from explorer.engine.inspection.stages import offsets
 from explorer.engine.vocabulary import Vocabulary
-from explorer.engine.wording import plural
 from explorer.views import tokens
+from explorer.views.splits import named_row
 
 _MARKER = regex.compile(r"^(?:▁|␣|##)(?=.)|(?<=.)</w>$")
 _SIGNS = {  # what to look for in the picture, and what it means
@@ -32,24 +32,22 @@ def key(picture: str) -> str:
     return meanings.replace("▁ is a space. ␣ is", "▁ or ␣ is")
 
 
-def token_row(name: str, remark: str, chips: Sequence[str], vocab_size: int | None = None) -> str:
-    size = f"<small>vocabulary {vocab_size:,}</small>" if vocab_size else ""
-    count = f"<span class='number'><b>{len(chips):,}</b> {plural(len(chips), 'token')}{size}</span>"
-    return _row(name, remark, tokens.row(chips) + count)
-
-
 def loading_row(name: str, remark: str) -> str:
-    return _row(name, remark, "<span class='status loading' role='status'>Fetching its vocabulary…</span>")
+    return named_row(
+        name, remark, "<span class='status loading' role='status'>Fetching its vocabulary…</span>"
+    )
 
 
 def unopened_row(name: str, remark: str, reference: str) -> str:
     button = _download_button(reference, f"Download {name}")
-    return _row(name, remark, f"<span class='status'>{button} Only its tokenizer is fetched.</span>")
+    return named_row(name, remark, f"<span class='status'>{button} Only its tokenizer is fetched.</span>")
 
 
 def failed_row(name: str, remark: str, reference: str, problem: str) -> str:
     button = _download_button(reference, "Try again")
-    return _row(name, remark, f"<span class='status failed' role='alert'>{escape(problem)} {button}</span>")
+    return named_row(
+        name, remark, f"<span class='status failed' role='alert'>{escape(problem)} {button}</span>"
+    )
 
 
 def labels(tokenizer: Tokenizer, text: str, ids: Sequence[int], *, literal: bool) -> list[str]:
@@ -93,10 +91,6 @@ def token_buttons(
 
 def _download_button(reference: str, label: str) -> str:
     return f"<button data-model='{escape(reference)}'>{escape(label)}</button>"
-
-
-def _row(name: str, remark: str, content: str) -> str:
-    return f"<div><span><b>{escape(name)}</b><small>{escape(remark)}</small></span>{content}</div>"
 
 
 def _with_quiet_marker(label: str) -> str:

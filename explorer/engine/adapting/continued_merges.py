@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from explorer.engine.adapting.rewriting import Additions
-from explorer.engine.adapting.variants import added_ids, with_characters
+from explorer.engine.adapting.variants import with_characters
 from explorer.engine.alphabet import SpelledCorpus
 from explorer.engine.arrays import Array
 from explorer.engine.merging.run import MergeRun
@@ -132,7 +132,7 @@ def _may_be_made(base: Tokenizer, id: int) -> bool:
     """
     vocabulary = base.vocabulary
     is_ordinary = (
-        vocabulary.kind(id) == "piece" and id in vocabulary.matchable_ids and id not in added_ids(base)
+        vocabulary.kind(id) == "piece" and id in vocabulary.matchable_ids and id not in vocabulary.added_ids
     )
     return is_ordinary and base.algorithm == "bpe" and id not in base.parameters().merges[:, :2]
 

@@ -12,7 +12,7 @@ from explorer.engine.adapting.continued_merges import ContinuedMerges, continue_
 from explorer.engine.adapting.new_pieces import choose_pieces
 from explorer.engine.adapting.refusals import require_adaptable
 from explorer.engine.adapting.rewriting import rewrite
-from explorer.engine.adapting.variants import added_ids, restricted, split_units
+from explorer.engine.adapting.variants import restricted, split_units
 from explorer.engine.adapting.words import count_model_words
 from explorer.engine.errors import require_number
 from explorer.engine.limits import LIMITS
@@ -111,7 +111,7 @@ def _by_script(base: Tokenizer, words: WordCounts) -> WordCounts:
     vocabulary = base.vocabulary
     joins_digits = any(regex.fullmatch(r"\d\d", piece) for piece in vocabulary.pieces if len(piece) == 2)
     splitter = Splitter("sentencepiece", split_digits=not joins_digits)
-    added = {vocabulary.content(id).decode() for id in added_ids(base)}
+    added = {vocabulary.content(id).decode() for id in vocabulary.added_ids}
     counts: Counter[str] = Counter()
     for word, parts, count in zip(
         words.words, splitter.cut(list(words.words)), words.counts.tolist(), strict=True

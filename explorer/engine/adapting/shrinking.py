@@ -18,7 +18,7 @@ import regex
 from explorer.engine.adapting.adaptation import Adaptation
 from explorer.engine.adapting.refusals import require_adaptable
 from explorer.engine.adapting.rewriting import Additions, rewrite
-from explorer.engine.adapting.variants import added_ids, restricted, split_units
+from explorer.engine.adapting.variants import restricted, split_units
 from explorer.engine.adapting.words import count_model_words
 from explorer.engine.arrays import Array
 from explorer.engine.errors import ExplorerError, require_number
@@ -143,7 +143,7 @@ def _must_stay(base: Tokenizer, lengths: Array, parts: Ragged) -> Array:
     """Characters, bytes, tokens with a job of their own, and any piece that shorter ones cannot spell."""
     vocabulary, conventions = base.vocabulary, base.conventions
     stays = lengths == 1
-    stays[[*vocabulary.special_ids, *added_ids(base), *vocabulary.byte_ids]] = True
+    stays[[*vocabulary.special_ids, *vocabulary.added_ids, *vocabulary.byte_ids]] = True
     stays[
         [
             *conventions.before,

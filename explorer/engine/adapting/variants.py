@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from explorer.engine.arrays import Array
-from explorer.engine.formats.pretrained import PretrainedBPE, PretrainedVocabulary
+from explorer.engine.formats.pretrained import PretrainedBPE
 from explorer.engine.hashing import ABSENT
 from explorer.engine.merging.bpe import BPETokenizer
 from explorer.engine.merging.wordpiece import WordPieceTokenizer
@@ -18,12 +18,6 @@ from explorer.engine.trie import Trie
 from explorer.engine.unigram.tokenizer import UnigramTokenizer
 from explorer.engine.vocabulary import Vocabulary
 from explorer.engine.writers.model_data import Parameters
-
-
-def added_ids(tokenizer: Tokenizer) -> frozenset[int]:
-    """Other people's files may have plain tokens that are cut out of a text before the model sees it."""
-    vocabulary = tokenizer.vocabulary
-    return vocabulary.added_ids if isinstance(vocabulary, PretrainedVocabulary) else frozenset()
 
 
 def engine_model(

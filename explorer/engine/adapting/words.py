@@ -10,7 +10,6 @@ from collections.abc import Iterator
 from itertools import chain
 from weakref import WeakKeyDictionary, ref
 
-from explorer.engine.adapting.variants import added_ids
 from explorer.engine.errors import ExplorerError
 from explorer.engine.formats.pretrained import Pretrained
 from explorer.engine.formats.tokenizers_library import TokenizersLibrary
@@ -75,7 +74,7 @@ def opening_text(corpus: Corpus) -> str:
 def _as_preset(tokenizer: Tokenizer) -> Splitter | None:
     if isinstance(tokenizer.splitter, Splitter):
         return tokenizer.splitter
-    if not isinstance(tokenizer, Pretrained) or added_ids(tokenizer):
+    if not isinstance(tokenizer, Pretrained) or tokenizer.vocabulary.added_ids:
         return None
     library = tokenizer.library
     if isinstance(library, TokenizersLibrary) and _cuts_digits_first(library):

@@ -9,7 +9,7 @@ import numpy as np
 import regex
 
 from explorer.engine.arrays import Array
-from explorer.engine.formats.pretrained import PretrainedBPE, PretrainedVocabulary
+from explorer.engine.formats.pretrained import PretrainedBPE
 from explorer.engine.marks import NO_TOKEN
 from explorer.engine.metrics.cost import encode_words
 from explorer.engine.text.corpus import Corpus
@@ -124,8 +124,7 @@ def _is_one(text: str, words: Sequence[str]) -> bool:
 
 
 def _unreachable(tokenizer: Tokenizer, texts: dict[int, str | None], progress: Progress) -> Array:
-    vocabulary = tokenizer.vocabulary
-    added = vocabulary.added_ids if isinstance(vocabulary, PretrainedVocabulary) else ()
+    added = tokenizer.vocabulary.added_ids
     texts = {id: text for id, text in texts.items() if id not in added}  # those are matched before any stage
     ids = np.fromiter(texts, int)
     return np.union1d(split_by_the_model(tokenizer, ids), _never_one_word(tokenizer, texts, progress))

@@ -54,10 +54,10 @@ def your_text() -> None:
             lit = index if reference == asked else None
             labels = view.labels(tokenizer, text, ids[reference], literal=with_baselines)
             chips = view.token_buttons(tokenizer.vocabulary, ids[reference], labels, reference, lit, with_ids)
-            return view.token_row(label, row.remark, chips, tokenizer.vocab_size)
+            return splits.token_row(label, row.remark, chips, tokenizer.vocab_size)
 
         lines = [drawn(row) if isinstance(row, Row) else row for row in real.values()]
-        lines += [view.token_row(*row) for row in baselines(text)] if with_baselines else []
+        lines += [splits.token_row(*row) for row in baselines(text)] if with_baselines else []
         lines += [drawn(row) for reference, row in rows.items() if reference not in real]
         show.picture(picture := view.picture(lines), "splits", "One text, split in several ways")
         show.note(

@@ -22,7 +22,7 @@ def reason(tokenizer: Tokenizer, id: int, *, spelled: bool) -> str:
     kind = tokenizer.vocabulary.kind(id)
     if spelled or kind == "special":
         return f"The text spells this reserved token, and was read as it.{_swallowing(tokenizer, id)}"
-    if isinstance(tokenizer.vocabulary, PretrainedVocabulary) and id in tokenizer.vocabulary.added_ids:
+    if id in tokenizer.vocabulary.added_ids:
         return (
             f"It was added to the vocabulary, and is matched where it is spelled.{_swallowing(tokenizer, id)}"
         )
