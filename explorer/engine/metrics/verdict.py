@@ -89,7 +89,7 @@ def _word_by_word(split: DataSplit, pair: dict[str, Score]) -> list[str]:
     """Equal totals can hide many differences. Each example is the word on which most tokens are saved."""
     words, counts = list(split.spellings), np.array(list(split.spellings.values()))
     first, second = (score.word_costs for score in pair.values())
-    wins = []
+    wins: list[str] = []
     for label, saved in zip(pair, ((second - first) * counts, (first - second) * counts), strict=True):
         if cheaper := counts[saved > 0].sum():
             share, example = percent(cheaper / counts.sum()), words[saved.argmax()]

@@ -12,6 +12,7 @@ from explorer.engine.metrics.vocabulary_overlap import bare_pieces
 from explorer.engine.training import Progress
 from explorer.ui import files, show, state, uploads, work
 from explorer.ui.compare.lineup import Lineup, Task
+from explorer.views.charts import Chart
 from explorer.views.compare import vocabulary
 
 
@@ -19,7 +20,7 @@ def view(lineup: Lineup) -> None:
     entries = lineup.subword
     keys = tuple((entry.key, entry.label) for entry in entries)
 
-    def draw() -> tuple[str, object]:
+    def draw() -> tuple[str, Chart]:
         pieces = [bare_pieces(entry.tokenizer.vocabulary) for entry in entries]
         return vocabulary.overlap_table(entries, pieces), vocabulary.length_chart(entries, pieces)
 
