@@ -83,7 +83,7 @@ def _draw(model: Model, messages: list[dict[str, str]], prompting: bool) -> None
         tokenizer.format_chat(messages, add_generation_prompt=prompting) if has_template(tokenizer) else typed
     )
     cost = work.latest(
-        (model.key, messages, prompting),
+        (model.key, repr(messages), prompting),
         lambda: chat_cost(tokenizer, messages, add_generation_prompt=prompting),
         needs=typed_text.memory_to_follow(text),
     )
