@@ -14,6 +14,7 @@ import streamlit as st
 
 from explorer.engine import ExplorerError
 from explorer.engine.chat import sandbox
+from explorer.engine.formats import trials
 from explorer.engine.training import Progress
 from explorer.ui import assets, housekeeping, jobs, memory, state, warmup, workers
 from explorer.ui.cache import MISSING, BoundedCache, Page
@@ -77,6 +78,7 @@ def _visitor_work() -> _VisitorWork:
 
 
 def start_page() -> None:
+    trials.are_on = True  # here and not on import, since workers import this module too
     _work.set(own := _session_work())
     own.asked_at = time.monotonic()
     own.page.start()

@@ -8,6 +8,7 @@ from collections.abc import Collection, Mapping
 from pathlib import PurePosixPath
 
 from explorer.engine.errors import ExplorerError
+from explorer.engine.formats.bounds import checked
 from explorer.engine.formats.config import CONFIG_FILES, Config
 from explorer.engine.formats.own_json import read_own
 from explorer.engine.formats.pretrained import library_errors
@@ -50,7 +51,7 @@ def open_model(name: str, data: bytes, *, pattern: str | None = None) -> Tokeniz
     check_model_size(name, len(data))
     if data.startswith(_ZIP):
         return open_files(name, _unzip(name, data), pattern=pattern)
-    return _open(name, data, None, Config(), pattern)
+    return checked(name, _open(name, data, None, Config(), pattern))
 
 
 def open_files(name: str, files: Mapping[str, bytes], *, pattern: str | None = None) -> Tokenizer:
@@ -60,7 +61,8 @@ def open_files(name: str, files: Mapping[str, bytes], *, pattern: str | None = N
         check_model_size(file, len(files[file]))
     merges = files[merges_for(main)] if merges_for(main) in companions else None
     config = Config({file: files[file] for file in companions})
-    return _open(f"{name}/{main}" if name not in ("", main) else main, files[main], merges, config, pattern)
+    name = f"{name}/{main}" if name not in ("", main) else main
+    return checked(name, _open(name, files[main], merges, config, pattern))
 
 
 def bundle(files: Mapping[str, bytes], pattern: str | None = None) -> tuple[str, bytes]:

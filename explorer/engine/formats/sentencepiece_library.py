@@ -9,6 +9,7 @@ import regex
 from explorer.engine.arrays import Array
 from explorer.engine.conventions import Conventions
 from explorer.engine.errors import ExplorerError, require_number
+from explorer.engine.formats.bounds import check_charsmaps, check_markers
 from explorer.engine.formats.config import Config
 from explorer.engine.formats.pretrained import (
     Library,
@@ -173,6 +174,10 @@ def _parse(name: str, data: bytes) -> Any:
         raise ExplorerError(f"{name} is a SentencePiece {kind} model. Only Unigram and BPE can be opened.")
     if len(model.pieces) > LIMITS.vocab_size:
         raise ExplorerError(f"{name} has too many pieces. Use a model with up to {LIMITS.vocab_size:,}.")
+    check_charsmaps(
+        name, (spec.precompiled_charsmap for spec in (model.normalizer_spec, model.denormalizer_spec))
+    )
+    check_markers(name, [model.trainer_spec.unk_surface])
     return model
 
 

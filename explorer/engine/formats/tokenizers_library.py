@@ -12,6 +12,7 @@ import numpy as np
 from explorer.engine.arrays import Array
 from explorer.engine.decoding import Decoder
 from explorer.engine.errors import ExplorerError
+from explorer.engine.formats.bounds import check_markers, check_post_processor
 from explorer.engine.formats.config import Config
 from explorer.engine.formats.own_json import merge_ids
 from explorer.engine.formats.pretrained import (
@@ -31,6 +32,7 @@ from explorer.engine.formats.tokenizers_chunks import (
 )
 from explorer.engine.formats.tokenizers_decoding import LibraryTableDecoder, decodes_by_token
 from explorer.engine.formats.tokenizers_splitter import PipelineSplitter
+from explorer.engine.formats.trials import Trial
 from explorer.engine.formats.version_2 import to_version_1
 from explorer.engine.limits import LIMITS
 from explorer.engine.text.document import excerpt, well_formed
@@ -48,6 +50,7 @@ _ENCODING = library_errors("tokenizers cannot encode this text with this model",
 _DECODING = library_errors("tokenizers cannot decode these ids with this model", "Try other ids.")
 _MERGES = re.compile(r'"merges": ?\[')
 _BEFORE_MODEL = {"added_tokens", "normalizer", "pre_tokenizer", "post_processor", "decoder"}
+_MARKERS = "continuing_subword_prefix", "end_of_word_suffix"
 _NO_BYTE_ALIAS = re.compile(f"[^{re.escape(BYTE_ALIASES)}]")
 
 
@@ -55,11 +58,18 @@ class TokenizersLibrary(Library):
     name = "tokenizers"
 
     def __init__(
-        self, data: bytes, pattern: str | None = None, by_chunks: bool = False, by_token: bool = False
+        self,
+        data: bytes,
+        pattern: str | None = None,
+        by_chunks: bool = False,
+        by_token: bool = False,
+        trial: Trial | None = None,
     ) -> None:
         """The two switches allow the shortcuts of tokenizers_chunks.py and tokenizers_decoding.py."""
         import tokenizers
 
+        self.trial = trial or Trial()
+        self.trial.before_encoding([""], False)  # loading runs the normaliser on the added tokens
         self.data, self.pattern, self._by_chunks, self._by_token = data, pattern, by_chunks, by_token
         self.tokenizer = tokenizer = tokenizers.Tokenizer.from_buffer(data)
         tokenizer.encode_special_tokens = True  # as plain text
@@ -73,37 +83,40 @@ class TokenizersLibrary(Library):
 
     def __reduce__(self) -> tuple[Any, ...]:
         """From the file again. The library's own pickle would lose the switch that was set above."""
-        return TokenizersLibrary, (self.data, self.pattern, self._by_chunks, self._by_token)
+        return TokenizersLibrary, (self.data, self.pattern, self._by_chunks, self._by_token, self.trial)
 
     def encode(self, text: str, *, allow_special: bool = False) -> list[int]:
         if len(text) >= CHUNK_FROM_SIZE:
             return self.encode_batch([text], allow_special=allow_special)[0]
-        return _encode_each(self._tokenizer(allow_special), [text])[0]
+        return self._encode_each(allow_special, [text])[0]
 
     def encode_batch(self, texts: Sequence[str], *, allow_special: bool = False) -> list[list[int]]:
-        encode_each = partial(_encode_each, self._tokenizer(allow_special))
+        encode_each = partial(self._encode_each, allow_special)
         by_chunks = self._by_chunks and worth_cutting(texts)
         return encode_by_chunks(texts, encode_each) if by_chunks else encode_each(texts)
 
     def offsets(self, text: str, *, allow_special: bool = False) -> list[tuple[int, int]]:
         with _ENCODING:
+            self.trial.before_encoding([text], allow_special)
             batch = self._tokenizer(allow_special).encode_batch([well_formed(text)], add_special_tokens=False)
         return batch[0].offsets
 
     def decode(self, ids: Sequence[int]) -> str:
         with _DECODING:
+            self.trial.before_decoding(ids, self.tokenizer.id_to_token)
             return self.tokenizer.decode(ids, skip_special_tokens=False)
 
     def quick_decoder(self, vocab_size: int) -> Decoder | None:
         return LibraryTableDecoder(self, vocab_size).decode if self._by_token else None
 
-    def added_around(self) -> tuple[dict[int, str], list[int], list[int]]:
+    def added_around(self, name: str) -> tuple[dict[int, str], list[int], list[int]]:
         """What the post-processor adds: each token's spelling by id, and the ids before and after a text."""
         import tokenizers
 
         one_token = tokenizers.Tokenizer(tokenizers.models.WordLevel({"a": 0}, unk_token="a"))
         one_token.post_processor = self.tokenizer.post_processor
         encoding = one_token.encode("a")
+        check_post_processor(name, encoding.special_tokens_mask)
         added = [index for index, flag in enumerate(encoding.special_tokens_mask) if flag]
         text_at = [*encoding.special_tokens_mask, 0].index(0)
         spellings = {encoding.ids[index]: encoding.tokens[index] for index in added}
@@ -114,6 +127,17 @@ class TokenizersLibrary(Library):
         if self.pattern and _ids_are_ranks(tokenizer):
             writers["tiktoken"] = lambda: write_rank_file(tokenizer.vocabulary)
         return writers
+
+    def _encode_each(self, allow_special: bool, texts: Sequence[str]) -> list[list[int]]:
+        """Unlike the library's `encode`, this call skips the offsets and lets other threads run."""
+        encode = self._tokenizer(allow_special).encode_batch_fast
+        with _ENCODING:
+            self.trial.before_encoding(texts, allow_special)
+            try:
+                encodings = encode(texts, add_special_tokens=False)
+            except (TypeError, UnicodeError):  # half a surrogate pair is too rare to look for beforehand
+                encodings = encode(list(map(well_formed, texts)), add_special_tokens=False)
+        return [encoding.ids for encoding in encodings]
 
     def _tokenizer(self, allow_special: bool) -> Any:
         return self._reading_specials if allow_special else self.tokenizer
@@ -135,16 +159,6 @@ class TokenizersLibrary(Library):
         return tokenizers.Tokenizer.from_str(first.to_str())  # some numberings survive only in a file
 
 
-def _encode_each(tokenizer: Any, texts: Sequence[str]) -> list[list[int]]:
-    """Unlike the library's `encode`, this call skips the offsets and lets other threads run."""
-    with _ENCODING:
-        try:
-            encodings = tokenizer.encode_batch_fast(texts, add_special_tokens=False)
-        except (TypeError, UnicodeError):  # half a surrogate pair is too rare to look for beforehand
-            encodings = tokenizer.encode_batch_fast(list(map(well_formed, texts)), add_special_tokens=False)
-    return [encoding.ids for encoding in encodings]
-
-
 def open_tokenizer_json(
     name: str, document: Json, config: Config, data: bytes | None = None, note: str | None = None
 ) -> Tokenizer:
@@ -163,6 +177,8 @@ def open_tokenizer_json(
         except ValueError:
             _name_unknown_stage(name, document)
             raise
+        library.trial = Trial(library.tokenizer)
+        check_markers(name, (getattr(library.tokenizer.model, marker, None) for marker in _MARKERS))
         unlisted = [t for t in config.added_tokens() if library.tokenizer.token_to_id(t["content"]) is None]
         if data and unlisted:  # transformers adds the tokens that only the files beside it name
             whole = json.loads(data)
@@ -170,7 +186,7 @@ def open_tokenizer_json(
             return open_tokenizer_json(name, whole, config, note=note)
         # Older files leave the type out, and the library works it out.
         model = document["model"] | {"type": type(library.tokenizer.model).__name__}
-        spellings, before, after = library.added_around()
+        spellings, before, after = library.added_around(name)
         vocabulary, splitter = _vocabulary(name, model, library, spellings)
         options: dict[str, Any] = {
             "library": library,

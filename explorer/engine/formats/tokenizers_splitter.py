@@ -6,6 +6,7 @@ from functools import cached_property, partial
 from typing import Any
 
 from explorer.engine.formats.pretrained import library_errors, word_cutter
+from explorer.engine.formats.trials import Trial
 from explorer.engine.text.document import well_formed
 from explorer.engine.text.units import BYTE_ALIASES, SPACE_MARK, Notation
 
@@ -17,8 +18,9 @@ class PipelineSplitter:
         """`opened` is a `TokenizersLibrary`. `marks_continuations`: its pieces use WordPiece's ##."""
         self._made_from = partial(PipelineSplitter, marks_continuations=marks_continuations), (opened, pieces)
         self._library = library = opened.tokenizer
+        self._trial: Trial = opened.trial
         self._added = library.get_added_tokens_decoder()
-        self._plain = _WordFinder(library, allow_special=False)
+        self._plain = _WordFinder(library, self._trial, allow_special=False)
         sample = [word for word, _ in self._plain.words("a b×")]
         if marks_continuations:
             self.notation = Notation.CONTINUATION
@@ -35,15 +37,22 @@ class PipelineSplitter:
         return self._made_from
 
     def normalize(self, text: str) -> str:
-        normalizer = self._library.normalizer
-        if normalizer is None:
+        if self._library.normalizer is None:
             return text
-        with library_errors("tokenizers cannot normalise this text with this model", "Try other text."):
-            normalized, sample = normalizer.normalize_str(well_formed(text)), normalizer.normalize_str("a b")
+        normalized, sample = self._normalized(text), self._sample
         # Some files add the marker in their normaliser, though it is no part of the text.
         if sample.startswith(SPACE_MARK):
             normalized = normalized.removeprefix(SPACE_MARK)
         return normalized.replace(SPACE_MARK, " ") if SPACE_MARK in sample else normalized
+
+    def _normalized(self, text: str) -> str:
+        with library_errors("tokenizers cannot normalise this text with this model", "Try other text."):
+            self._trial.before_normalizing(text)
+            return self._library.normalizer.normalize_str(well_formed(text))
+
+    @cached_property
+    def _sample(self) -> str:
+        return self._normalized("a b")
 
     def split(self, text: str) -> list[str]:
         return [word for word in self._words(self._plain, text) if isinstance(word, str)]
@@ -54,7 +63,7 @@ class PipelineSplitter:
 
     @cached_property
     def _reading_specials(self) -> "_WordFinder":
-        return _WordFinder(self._library, allow_special=True)
+        return _WordFinder(self._library, self._trial, allow_special=True)
 
     def _words(self, finder: "_WordFinder", text: str) -> list[str | int]:
         words: list[str | int] = []
@@ -79,9 +88,10 @@ class _WordFinder:
     a trivial model, and a last pre-tokenizer of our own reads the words on their way to that model.
     """
 
-    def __init__(self, library: Any, *, allow_special: bool) -> None:
+    def __init__(self, library: Any, trial: Trial, *, allow_special: bool) -> None:
         from tokenizers import Tokenizer, models, pre_tokenizers
 
+        self._try = partial(trial.before_encoding, allow_special=allow_special)
         self._reader, self._lock = _SplitReader(), threading.Lock()  # visitors share a tokenizer
         self._stages = Tokenizer(models.WordLevel({"": 0}, unk_token=""))
         self._stages.normalizer = library.normalizer
@@ -98,6 +108,7 @@ class _WordFinder:
             self._lock,
             library_errors("tokenizers cannot split this text with this model", "Try other text."),
         ):
+            self._try([text])
             self._stages.encode_batch_fast([text])  # unlike `encode`, it lets other threads run
             splits, self._reader.splits = self._reader.splits, []
         return [(word, self._ids[tokens[0].id] if tokens else None) for word, _, tokens in splits if word]

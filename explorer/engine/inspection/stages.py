@@ -20,7 +20,7 @@ from explorer.engine.tokenizer import Tokenizer
 
 # \X alone would count back to the start of a row of flags at each one.
 _GRAPHEME = regex.compile(r"\p{Regional_Indicator}{2}(?=\p{Regional_Indicator})|\X")
-_LONG_TEXT, _GROWTH = 20_000, 3  # NFKC can make 18 characters of one
+_LONG_TEXT, _GROWTH = 10_000, 3  # NFKC can make 18 characters of one
 _FENCE = "|"  # keeps a normaliser from trimming a lone space, and combines with nothing
 
 Part = str | int  # plain text, or the id of a special token

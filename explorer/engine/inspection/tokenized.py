@@ -10,6 +10,7 @@ import numpy as np
 from explorer.engine.errors import ExplorerError
 from explorer.engine.inspection.alignment import Spans, align
 from explorer.engine.inspection.stages import Stages
+from explorer.engine.limits import LIMITS
 from explorer.engine.text.document import excerpt, well_formed
 from explorer.engine.tokenizer import Tokenizer
 
@@ -44,6 +45,8 @@ def from_stages(tokenizer: Tokenizer, stages: Stages) -> Tokenized:
 
 def from_ids(tokenizer: Tokenizer, ids: Sequence[int]) -> Tokenized:
     """The ids stay as they are given, though encoding their text might give others."""
+    if sum(len(tokenizer.vocabulary.pieces[id]) for id in ids) > (longest := 5 * LIMITS.text_characters):
+        raise ExplorerError(f"These ids stand for over {longest:,} characters. Paste fewer.")
     text = well_formed(tokenizer.decode(ids))
     decoder = codecs.getincrementaldecoder("utf-8")("replace")
     parts, starts, ends, length = [], [], [], 0

@@ -15,6 +15,7 @@ from explorer.engine.writers.saving import FOLDER_FORMAT
 from explorer.engine.writers.transformers_folder import pad_token, zipped
 from explorer.samples import FOLDER, SAMPLES
 from explorer.ui import files, model_panel, saving, show, state, work
+from explorer.ui.cost import Cost
 from explorer.ui.models import Model
 from explorer.views.escaping import to_csv
 from explorer.views.inspect.vocabulary import has_merges, merge_columns, vocabulary_columns
@@ -42,12 +43,15 @@ def offer(model: Model, temperature: float = 1.0) -> None:
     )
     # A Unigram tokenizer.json is offered only as it came, so there is nothing to build or to load.
     is_as_opened = isinstance(tokenizer.library, TokenizersLibrary) and tokenizer.algorithm == "unigram"
+    size = _CHECKED_BYTES + (0 if is_as_opened else 30 * tokenizer.vocab_size)
+    # The libraries cannot be stopped while they run a visitor's pattern.
+    pattern = getattr(tokenizer.library or tokenizer.settings, "pattern", None)
     with st.container():  # holds the progress bar's place, so that the cards do not move between reruns
         checks = work.run(
             ("exports", model.key, corpus.fingerprint),
             "Checking each file in its library",
             lambda progress: check_exports(tokenizer, text, progress),
-            size=_CHECKED_BYTES + (0 if is_as_opened else 30 * tokenizer.vocab_size),
+            size=Cost(size, needs_worker=pattern not in (None, *formats.PATTERNS.values())),
         )
     cards = st.container(key="exports")  # side by side at a projector
     for number, checked in enumerate(checks):
