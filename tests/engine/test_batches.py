@@ -13,7 +13,7 @@ from tokenizers import normalizers, pre_tokenizers
 from explorer.engine import ExplorerError, WordPieceTokenizer, load, train, word_cache
 from explorer.engine.formats import open_model
 from explorer.engine.formats.tokenizers_chunks import cuts_before_spaces
-from explorer.engine.formats.tokenizers_library import without_merges
+from explorer.engine.formats.tokenizers_library import outline_of
 from explorer.engine.text.patterns import GPT4, GPT4O
 from tests.support.hub import require_on_hub
 from tests.support.model_texts import SAMPLES
@@ -190,13 +190,12 @@ def test_real_models_keep_their_ids_in_chunks(name, unavailable):
     assert_ids_of(tokenizers.Tokenizer.from_buffer(tokenizer.library.data), tokenizer)
 
 
-def test_merges_are_skipped_only_when_nothing_follows_them():
+def test_the_vocabulary_and_merges_are_skipped_only_when_nothing_else_follows():
     library = library_with(None, pre_tokenizers.ByteLevel(False))
     document = json.loads(library.to_str())
+    options = {key: value for key, value in document["model"].items() if key not in ("vocab", "merges")}
     for pretty in False, True:
-        assert without_merges(library.to_str(pretty)) == document | {
-            "model": document["model"] | {"merges": []}
-        }
+        assert outline_of(library.to_str(pretty).encode()) == document | {"model": options | {"vocab": {}}}
     assert len(open_model("tokenizer.json", library.to_str().encode()).merges) == len(
         document["model"]["merges"]
     )
@@ -205,5 +204,9 @@ def test_merges_are_skipped_only_when_nothing_follows_them():
         "type": "Sequence",
         "processors": [],
     }
-    for other in json.dumps(document, sort_keys=True), json.dumps(model_first), library.to_str()[:-9]:
-        assert without_merges(other) is None
+    options_between = document | {"model": {"vocab": None, **document["model"]}}
+    for other in json.dumps(document, sort_keys=True), json.dumps(model_first), json.dumps(options_between):
+        assert outline_of(other.encode()) is None
+    assert outline_of(library.to_str()[:-9].encode()) is None
+    with pytest.raises(ExplorerError, match="not valid JSON at line 1"):
+        open_model("tokenizer.json", library.to_str().replace('"<unk>":0', '"<unk>"0').encode())

@@ -5,6 +5,7 @@ import json
 import re
 import zipfile
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from pathlib import PurePosixPath
 
 from explorer.engine.errors import ExplorerError
@@ -15,7 +16,7 @@ from explorer.engine.formats.pretrained import library_errors
 from explorer.engine.formats.rank_files import open_rank_file, open_tekken
 from explorer.engine.formats.sentencepiece_library import open_sentencepiece
 from explorer.engine.formats.text_files import REMEDY, decode, encoding_of, parse_json
-from explorer.engine.formats.tokenizers_library import open_tokenizer_json, without_merges
+from explorer.engine.formats.tokenizers_library import open_tokenizer_json, outline_of
 from explorer.engine.formats.vocab_files import open_vocab_and_merges, open_vocab_txt
 from explorer.engine.limits import LIMITS
 from explorer.engine.tokenizer import Tokenizer
@@ -163,6 +164,9 @@ def _open(name: str, data: bytes, merges: bytes | None, config: Config, pattern:
     pattern = pattern or config.options.get("pattern")
     if _FIRST_PIECE.match(data) and not re.match(rb"\s*\{\s*\"", data):
         return open_sentencepiece(name, data, config)
+    if outline := outline_of(data):
+        with suppress(ExplorerError):  # reading the whole file says better what is wrong with it
+            return open_tokenizer_json(name, outline, config, data)
     text = decode(name, data)
     if not text.strip():
         raise ExplorerError(f"{name} is empty. {REMEDY}")
@@ -174,8 +178,6 @@ def _open(name: str, data: bytes, merges: bytes | None, config: Config, pattern:
     if not _JSON_OBJECT.match(text):
         return open_vocab_txt(name, text, config)
 
-    if outline := without_merges(text):
-        return open_tokenizer_json(name, outline, config, text.encode())
     document = parse_json(name, text)
     if isinstance(document.get("model"), dict):
         return read_own(name, document, config) or open_tokenizer_json(name, document, config, text.encode())

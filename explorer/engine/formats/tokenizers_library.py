@@ -48,7 +48,8 @@ from explorer.engine.writers.tokenizer_json import json_bytes
 
 _ENCODING = library_errors("tokenizers cannot encode this text with this model", "Try other text.")
 _DECODING = library_errors("tokenizers cannot decode these ids with this model", "Try other ids.")
-_MERGES = re.compile(r'"merges": ?\[')
+_VOCAB_START = re.compile(rb'"vocab": ?\{')
+_AFTER_VOCAB = re.compile(rb'\},\s*"(\w+)":')
 _BEFORE_MODEL = {"added_tokens", "normalizer", "pre_tokenizer", "post_processor", "decoder"}
 _MARKERS = "continuing_subword_prefix", "end_of_word_suffix"
 _NO_BYTE_ALIAS = re.compile(f"[^{re.escape(BYTE_ALIASES)}]")
@@ -199,20 +200,22 @@ def open_tokenizer_json(
         return _rebuild(model, vocabulary, splitter, **options)
 
 
-def without_merges(text: str) -> Json | None:
-    """A tokenizer.json that ends with its merges, as the library writes it, with none. Otherwise None.
+def outline_of(data: bytes) -> Json | None:
+    """A tokenizer.json without its vocabulary and merges, if it ends with them as the library writes it.
 
-    Parsing the merges would add half to the time of opening, and only the library needs them yet.
+    The library parses those two anyway, and doing so here as well would double the time of opening.
     """
-    start = _MERGES.search(text)
-    if not start or not "".join(text[-100:].split()).endswith("]}}"):
+    vocab = data.startswith(b"{") and _VOCAB_START.search(data)
+    if not vocab or not b"".join(data[-100:].split()).endswith(b"]}}"):
         return None
+    following = _AFTER_VOCAB.search(data, vocab.end())
     try:
-        document = json.loads(text[: start.end()] + "]}}")
+        document = json.loads(data[: vocab.end()] + b"}}}")
         model = document["model"]
-        is_whole = document.keys() >= _BEFORE_MODEL and model["vocab"] and list(model)[-1] == "merges"
-        return document if is_whole and document["version"] == "1.0" and "explorer" not in model else None
-    except (KeyError, RecursionError, TypeError, ValueError):
+        is_whole = document.keys() >= _BEFORE_MODEL and list(model)[-1] == "vocab" and "explorer" not in model
+        is_whole = is_whole and following and following[1] == b"merges"
+        return document if is_whole and document["version"] == "1.0" else None
+    except (IndexError, KeyError, RecursionError, TypeError, ValueError):
         return None
 
 
@@ -233,20 +236,12 @@ def _name_unknown_stage(name: str, document: Json) -> None:
 def _vocabulary(
     name: str, model: Json, library: TokenizersLibrary, always_added: dict[int, str]
 ) -> tuple[PretrainedVocabulary, PipelineSplitter]:
-    is_unigram = model["type"] == "Unigram"
-    entries = model["vocab"]
-    own = dict(
-        enumerate(piece for piece, _ in entries)
-        if is_unigram
-        else zip(entries.values(), entries, strict=True)
-    )
-    added = library.tokenizer.get_added_tokens_decoder()
+    tokenizer, own = library.tokenizer, _own_pieces(name, library.tokenizer)
+    added = tokenizer.get_added_tokens_decoder()
     spellings = always_added | {id: token.content for id, token in added.items()}
-    beyond = {id: spelling for id, spelling in spellings.items() if id not in own}
-    size = max([max(own, default=-1), *beyond]) + 1
-    if not 0 < size <= LIMITS.vocab_size:
-        raise ExplorerError(f"{name} has {size:,} ids. Use a model with 1 to {LIMITS.vocab_size:,}.")
-    pieces = list(map(own.get, range(size), repeat("")))  # an id that the file leaves unused has no piece
+    beyond = {id: spelling for id, spelling in spellings.items() if id >= len(own) or not own[id]}
+    size = _checked_size(name, max(len(own), max(beyond, default=-1) + 1))
+    pieces = own + [""] * (size - len(own))
     for id, spelling in beyond.items():
         pieces[id] = spelling
 
@@ -255,13 +250,14 @@ def _vocabulary(
     splitter = PipelineSplitter(library, pieces, marks_continuations=marks_continuations)
     special = {id for id, token in added.items() if token.special} | (always_added.keys() - added.keys())
     unmatched = [id for id in beyond if id in special or model["type"] == "BPE"]
-    if splitter.notation is Notation.BYTES and _NO_BYTE_ALIAS.search("".join(own.values())):
+    if splitter.notation is Notation.BYTES and _NO_BYTE_ALIAS.search("".join(own)):
         # A piece that is not written in bytes can never match.
-        unmatched += [id for id, piece in own.items() if _NO_BYTE_ALIAS.search(piece) and id not in added]
+        unmatched += [id for id, piece in enumerate(own) if _NO_BYTE_ALIAS.search(piece) and id not in added]
+    unknown = None if model["type"] == "Unigram" else model.get("unk_token")
     vocabulary = PretrainedVocabulary(
         pieces,
         splitter.notation,
-        unknown_id=model.get("unk_id") if is_unigram else entries.get(model.get("unk_token")),
+        unknown_id=model.get("unk_id") if unknown is None else tokenizer.model.token_to_id(unknown),
         special_ids=special,
         byte_fallback=bool(model.get("byte_fallback") and byte_pieces(set(pieces))),
         unmatched_ids=unmatched,
@@ -269,6 +265,21 @@ def _vocabulary(
         swallows_space={id: (token.lstrip, token.rstrip) for id, token in added.items()},
     )
     return vocabulary, splitter
+
+
+def _own_pieces(name: str, tokenizer: Any) -> list[str]:
+    """The model's piece for each id, without added tokens. An id that the file leaves unused has none."""
+    pieces = list(map(tokenizer.model.id_to_token, range(tokenizer.get_vocab_size(with_added_tokens=False))))
+    if None in pieces:
+        by_id = {id: piece for piece, id in sorted(tokenizer.get_vocab(with_added_tokens=False).items())}
+        return list(map(by_id.get, range(_checked_size(name, max(by_id) + 1)), repeat("")))
+    return pieces
+
+
+def _checked_size(name: str, size: int) -> int:
+    if not 0 < size <= LIMITS.vocab_size:
+        raise ExplorerError(f"{name} has {size:,} ids. Use a model with 1 to {LIMITS.vocab_size:,}.")
+    return size
 
 
 def _rebuild(

@@ -19,7 +19,9 @@ from explorer.engine.text.presets import Splitter
 from explorer.engine.text.span_table import SpanTable
 from explorer.engine.text.units import characters, code_points, in_use
 
-_CHARACTER_TEST = r"\[(?:\\.|[^\]\\])+\]|\\p\{\w+\}|\\[sS]|[ ']"
+# A class made only of properties is taken apart, since many such classes share theirs, and compiling is slow.
+_PROPERTY = r"\\p\{\w+\}"
+_CHARACTER_TEST = rf"\[(?!(?:{_PROPERTY})+\])(?:\\.|[^\]\\])+\]|{_PROPERTY}|\\[sS]|[ ']"
 _CONTRACTION = 2  # patterns also name the letters of 's and 'll, so that many after an apostrophe stay
 
 
