@@ -24,6 +24,7 @@ with show.settings(
     exporting = controls.toggle("compare.exporting", "Export one of them")
 compared = lineup.assemble()
 if exporting:
+    layout.question("How do I use one of them in my own code?")
     export.offer(compared)
 else:
     view(compared)

@@ -21,7 +21,7 @@ _COMMON_WORDS = 200
 
 
 def merges(run: MergeRun, text: str | None) -> Picture:
-    sentence = sentence_states(run, _followed(text)) if text else None
+    sentence = {"words": sentence_states(run, _followed(text))} if text else None
     cut = f"The player holds the first {MOST_STEPS:,} of {run.steps:,} merges." * (run.steps > MOST_STEPS)
     return _picture(run, Player(merges_animation(run), _title(run), "Merge", extra=sentence), cut)
 

@@ -68,12 +68,16 @@ def views(
     frame, labels = st.session_state["frame"], {key: view.label for key, view in options.items()}
     with frame["title"]:
         chosen = options[controls.switch(name, "View", labels, default, label_visibility="collapsed")]
-    if not state.is_set("lesson"):  # a lesson's own words say what to look for
-        frame["question"].html(
-            f"<div class='ours'><p class='view-question'>{chosen.question}</p></div>", width="content"
-        )
+    question(chosen.question)
     picture_saving.about().view += f": {chosen.label}"
     return chosen.draw
+
+
+def question(text: str) -> None:
+    """What the view answers, under the heading. In a lesson, the step's own words say what to look for."""
+    if not state.is_set("lesson"):
+        markup = f"<div class='ours'><p class='view-question'>{text}</p></div>"
+        st.session_state["frame"]["question"].html(markup, width="content")
 
 
 def picture(name: str, options: Mapping[str, str]) -> str:

@@ -12,6 +12,8 @@ from explorer.views import tokens
 from explorer.views.merging.merge_history import all_labels
 from explorer.views.merging.merges import MOST_STEPS, merges_animation, sentence_states
 
+_SENTENCE_ROOM = 180  # characters: two lines of chips on a slide
+
 
 def history_of(model: Model) -> MergeRun | None:
     """The model's run, or None after saying that it has none."""
@@ -33,13 +35,14 @@ def labels_of(model: Model, bytes_as: str = "text") -> Array:
 def play(model: Model, run: MergeRun, bytes_as: str = "text", *, autoplay: bool = False) -> int:
     algorithm = run.settings.algorithm
     sentence = controls.current_sentence()
+    words = work.remember(("sentence", model.key, sentence), lambda: sentence_states(run, sentence))
     step = player.play(
         f"{algorithm}.step",
         work.remember(("merges", model.key, bytes_as), lambda: merges_animation(run, bytes_as)),
         label=f"{ALGORITHMS[algorithm]} training",
         unit="Merge",
         autoplay=autoplay,
-        extra=work.remember(("sentence", model.key, sentence), lambda: sentence_states(run, sentence)),
+        extra={"words": words, "room": _SENTENCE_ROOM if state.projecting() else None},
     )
     if run.steps > MOST_STEPS:
         show.note(f"The player holds the first {MOST_STEPS:,} of {run.steps:,} merges.")

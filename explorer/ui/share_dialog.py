@@ -36,6 +36,8 @@ def dialog_if_asked(page: str) -> None:
 
 
 def _dialog(page: str) -> None:
+    # A dialog lies outside the element on which Streamlit sets the colour scheme.
+    st.html(f"<style>[role=dialog] {{ color-scheme: {st.context.theme.type or 'light dark'} }}</style>")
     parts = st.container(key="share-parts")
     with parts.container():
         link = _offer(page)

@@ -108,7 +108,7 @@ def before_and_after(run: Adaptation, sentence: str) -> str:
     old, new = run.base.encode(sentence), run.tokenizer.encode(sentence)
     before = [_chip(run.base.vocabulary, id, "struck" * (id in gone)) for id in old]
     after = [_chip(run.tokenizer.vocabulary, id, "lit" * (id >= run.base.vocab_size)) for id in new]
-    return splits.rows([("Before", "", before), ("After", "", after)])
+    return splits.rows([splits.Row("Before", "", before), splits.Row("After", "", after)])
 
 
 def _chip(vocabulary: Vocabulary, id: int, classes: str) -> str:

@@ -22,8 +22,9 @@ _SIGNS = {  # what to look for in the picture, and what it means
 }
 
 
-def picture(rows: Iterable[str]) -> str:
-    return f"<div class='splits start-rows'>{''.join(rows)}</div>"
+def picture(rows: Iterable[str], width: float) -> str:
+    """`width` is the longest row's, in characters. A projector draws a short text larger."""
+    return f"<div class='splits start-rows' style='--width: {max(width, 1):.0f}'>{''.join(rows)}</div>"
 
 
 def key(picture: str) -> str:

@@ -3,12 +3,12 @@
 import streamlit as st
 
 from explorer.engine import BPETokenizer
-from explorer.ui import controls, layout, player, show, state, work
+from explorer.ui import controls, layout, pager, player, show, state, work
 from explorer.ui.bpe import byte_level
 from explorer.ui.models import Model
 from explorer.ui.text_parts import part_to_show
 from explorer.views import tokens
-from explorer.views.merging.merge_tree import merge_tree_dot
+from explorer.views.merging.merge_tree import groups_that_fit, merge_tree_dot
 from explorer.views.merging.replay import replay_animation
 
 _PICTURES = {"replay": "Replay", "trees": "Merge trees"}
@@ -59,5 +59,9 @@ def _choose_word(words: list[str]) -> str:
 def _trees(
     tokenizer: BPETokenizer, word: str, merges: int, bytes_as: str, room: tuple[int, int] | None = None
 ) -> None:
-    dot = merge_tree_dot(tokenizer.vocabulary, tokenizer.trees(word, merges), bytes_as, room)
+    trees = tokenizer.trees(word, merges)
+    if room:
+        groups = groups_that_fit(tokenizer.vocabulary, trees, bytes_as, room[0])
+        trees = [trees[index] for index in groups[pager.choose("bpe.part", len(groups), word)]]
+    dot = merge_tree_dot(tokenizer.vocabulary, trees, bytes_as, room)
     show.graph(dot, "merge-trees", "Each token of the word, above the two tokens that were merged to make it")

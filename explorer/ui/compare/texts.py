@@ -1,16 +1,21 @@
 """The Text view: the visitor's text side by side, or one of the probes, which are awkward texts."""
 
+import math
+from collections.abc import Sequence
+
 import streamlit as st
 
 from explorer.engine.metrics.ranking import Entry
-from explorer.ui import controls, show, state
+from explorer.ui import controls, pager, show, state
 from explorer.ui.compare import why
 from explorer.ui.compare.lineup import Lineup
 from explorer.ui.compare.scores import warn_if_unsplit
 from explorer.views.compare import aligned
+from explorer.views.compare.cells import Asked
 from explorer.views.compare.probes import PROBES, SHREDDED, probe_table, shredded_table, shredded_texts
 
 _TEXT, _LINES = "compare.text", "compare.lines"
+_ROWS_ON_A_SLIDE, _WORDS_ON_A_SLIDE = 10, 3
 
 
 def view(lineup: Lineup) -> None:
@@ -35,11 +40,17 @@ def _side_by_side(lineup: Lineup) -> None:
     picture = st.container()
     asked = why.explain(lineup, lambda entry: [text])
     with picture:
-        # A slide has no room for baselines.
-        entries = lineup.subword if state.projecting() else lineup.entries
-        show.picture(aligned.side_by_side(entries, text, asked), "side-by-side")
-        if not state.projecting():
+        if state.projecting():
+            _slide(lineup.subword, text, asked)  # it has no room for baselines
+        else:
+            show.picture(aligned.side_by_side(lineup.entries, text, asked), "side-by-side")
             show.note(aligned.KEY)
+
+
+def _slide(entries: Sequence[Entry], text: str, asked: Asked | None) -> None:
+    lines, most = aligned.lines(entries, text, asked), max(_ROWS_ON_A_SLIDE // (len(entries) + 1), 1)
+    first = most * pager.choose("compare.part", math.ceil(len(lines) / most), text)
+    show.picture("".join(lines[first : first + most]), "side-by-side")
 
 
 def typed() -> str:
@@ -66,7 +77,10 @@ def _probe(lineup: Lineup, name: str) -> None:
         if texts:
             show.picture(probe_table(entries, texts, asked), "probes")
         else:
-            show.picture(shredded_table(entries, [scores[entry.key] for entry in entries], asked), "probes")
+            most = _WORDS_ON_A_SLIDE if state.projecting() else None
+            show.picture(
+                shredded_table(entries, [scores[entry.key] for entry in entries], asked, most), "probes"
+            )
 
 
 def _has_lines() -> bool:

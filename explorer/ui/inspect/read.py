@@ -86,8 +86,8 @@ def _encode(model: Model, text: str, beside_the_editor: Any) -> None:
     with st.container():
         if stages.changes:
             show.html(changes_html(stages))
-    with show.settings("why"):
-        if stages.ids:
+    with st.container():
+        if stages.ids and not state.projecting():
             why.draw(model, stages, index, state.flag(typed_text.ALLOW_SPECIAL))
     typed_text.footer(model, text)
 
@@ -103,7 +103,7 @@ def _ids_editor(tokenizer: Tokenizer) -> str:
     )
     start = ", ".join(map(str, own)) if len(own) <= _MOST_IDS_TO_START_FROM else ""
     typed = state.text(_IDS, start, typed_text.LONGEST)
-    words = {"label": "Ids to decode", "placeholder": "Paste ids, such as [15496, 995]"}
+    words = {"label": "Ids to decode", "placeholder": f"Paste ids, such as {tokenizer.encode('Hello world')}"}
     live.mount("editor", _IDS, typed, examples=[], longest=typed_text.LONGEST, **words)
     return typed
 

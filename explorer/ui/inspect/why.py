@@ -1,5 +1,6 @@
 """Why this token? Its merge tree, its longest-match trace or its lattice."""
 
+import math
 from html import escape
 from typing import Any
 
@@ -13,11 +14,12 @@ from explorer.ui.models import Model
 from explorer.views import tokens
 from explorer.views.inspect import rarity, why
 from explorer.views.merging.longest_match import attempts_html
-from explorer.views.merging.merge_tree import merge_tree_dot
+from explorer.views.merging.merge_tree import groups_that_fit, merge_tree_dot
 from explorer.views.unigram.lattice import WINDOW, lattice_dot
 
 _LONGEST_WORD = 60  # characters; only this much of a longer word is replayed
 _LONGEST_REPLAY = 600
+_TREE_ROOM, _PATH_ROOM = (900, 280), 55  # at a projector, in pixels and in characters
 _LONGEST_SEARCH, _MOST_SEARCHES = 300, 40  # longest match needs its whole word, and a row for each token
 
 
@@ -46,7 +48,7 @@ def draw(model: Model, stages: Stages, index: int, allow_special: bool) -> None:
     with st.container(key="why-parts", horizontal=True):
         with st.container(key="why-trace"):
             _trace(tokenizer, stages, index)
-        if model.run:
+        if model.run and not state.projecting():
             with st.container(key="why-rarity"):
                 show_rarity(model, stages, index)
 
@@ -76,7 +78,8 @@ def _trace(tokenizer: Tokenizer, stages: Stages, index: int) -> None:
         if len(whole) > tokenizer.longest_word or (
             len(whole) <= _LONGEST_SEARCH and searches <= _MOST_SEARCHES
         ):
-            show.picture(attempts_html(tokenizer, whole), "why")
+            place = index - stages.tokens_of(stages.word_of[index]).start
+            show.picture(attempts_html(tokenizer, whole, place if state.projecting() else None), "why")
             return
     elif len(word) <= _LONGEST_REPLAY and tokenizer.segment([word]).ids.values[
         place : place + 1
@@ -94,7 +97,12 @@ def _trace(tokenizer: Tokenizer, stages: Stages, index: int) -> None:
 def _merge_trees(tokenizer: BPETokenizer, word: str, place: int) -> None:
     trees = tokenizer.trees(word)
     drawn = why.trees_around(trees, place)
-    dot = merge_tree_dot(tokenizer.vocabulary, trees[drawn.start : drawn.stop])
+    room = _TREE_ROOM if state.projecting() else None
+    if room:
+        drawn = next(
+            run for run in groups_that_fit(tokenizer.vocabulary, trees, "text", room[0]) if place in run
+        )
+    dot = merge_tree_dot(tokenizer.vocabulary, trees[drawn.start : drawn.stop], room=room)
     show.graph(dot, "why", f"The merges that built {tokens.label(tokenizer.vocabulary, trees[place].id)}")
     show.html(why.unmerged_html(tokenizer, [tree.id for tree in trees], place))
 
@@ -102,7 +110,7 @@ def _merge_trees(tokenizer: BPETokenizer, word: str, place: int) -> None:
 def _lattice(tokenizer: UnigramTokenizer, word: str, place: int) -> None:
     lattice, window = why.lattice_around(tokenizer, word, place, WINDOW)
     show.graph(lattice_dot(lattice, window), "why", f"Every way to split {tokens.visible(word)}")
-    show.html(why.paths_html(lattice))
+    show.html(why.paths_html(lattice, _PATH_ROOM if state.projecting() else math.inf))
 
 
 def _step_through(model: Model, word: str) -> None:

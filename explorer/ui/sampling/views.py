@@ -10,7 +10,7 @@ from explorer.engine.merging.bpe import BPETokenizer
 from explorer.engine.settings import ALGORITHMS
 from explorer.engine.unigram.draws import Tally, count_tokens, tally, tally_dropout
 from explorer.engine.wording import counted, signed
-from explorer.ui import controls, layout, model_panel, models, show, state, work
+from explorer.ui import controls, layout, model_panel, models, pager, show, state, work
 from explorer.ui.models import Model
 from explorer.ui.sampling import settings
 from explorer.views import markup
@@ -20,6 +20,7 @@ from explorer.views.unigram.sampling import Group
 
 _BARS, _BARS_BESIDE = 10, 6
 _EPOCHS, _PROJECTED_EPOCHS = 7, 5
+_EPOCH_ROOM = 75  # characters
 _PATHS_TO_GO_ON = 5
 _PICTURES = {"splits": "Splits", "spread": "Length and variety"}
 _ABRIDGED = "A long split is named by the tokens that the first lacks."
@@ -90,7 +91,8 @@ def epochs(model: Model) -> None:
     setup = settings.setup(model, sentence=True, many=False)
     drawn = setup.sampler.draw(_EPOCHS, setup.seed)[: _PROJECTED_EPOCHS if state.projecting() else None]
     key = markup.note("Tokens in colour are those that the best path does not have.")
-    show.picture(sampling.epochs(setup.sampler.lattice.best(), drawn) + key, "epochs")
+    parts = pager.for_rows("sampling.part", setup.text, _EPOCH_ROOM)
+    show.picture(sampling.epochs(setup.sampler.lattice.best(), drawn, parts) + key, "epochs")
 
 
 def dropout(model: Model) -> None:

@@ -7,7 +7,7 @@ import streamlit as st
 from explorer.engine import train
 from explorer.engine.settings import ALGORITHMS
 from explorer.samples import DEFAULT_SAMPLE, SAMPLES, ready_made, sample_corpus
-from explorer.ui import layout, player, show, state
+from explorer.ui import layout, pager, player, show, state
 from explorer.ui.learn.lessons import tour_button
 from explorer.ui.start.rows import baselines, our_rows, sentence_box, your_text
 from explorer.views import splits
@@ -37,10 +37,11 @@ def one_sentence_every_way() -> None:
     """The lessons' picture, which has the baselines and nothing to click."""
     sentence = sentence_box()
     subwords = [
-        (row.model.label, row.remark, splits.by_tokenizer(row.model.tokenizer, sentence))
+        splits.by_tokenizer(row.model.label, row.remark, row.model.tokenizer, sentence)
         for row in our_rows(both_rules=True)
     ]
-    show.picture(splits.rows([*baselines(sentence), *subwords]), "splits")
+    parts = pager.for_rows("start.part", sentence, pager.LINE)
+    show.picture(splits.rows([*baselines(sentence), *subwords], parts), "splits")
     show.note(
         f"All learned from: {state.corpus_label()}. ▁ is a space, ## continues a word, and </w> ends one."
     )

@@ -11,13 +11,14 @@ from explorer.engine.inspection.stages import follow
 from explorer.engine.metrics.words import AT_WHITESPACE, whole_words
 from explorer.engine.settings import ALGORITHMS
 from explorer.featured import FEATURED
-from explorer.ui import assets, controls, cost, downloads, layout, models, options, show, state, work
+from explorer.ui import assets, controls, cost, downloads, layout, models, options, pager, show, state, work
 from explorer.ui.inspect import why
 from explorer.ui.models import Model
-from explorer.views import splits
+from explorer.views import paging, splits
 from explorer.views import start as view
 
 _REAL_VOCABULARY = 500  # below this, each algorithm has a size that suits a worked example
+_LINE, _LINES_ON_A_SLIDE = 84, 10  # a line is in characters
 _MODELS, _ASKED_MODEL, _ASKED_TOKEN = "start.models", "start.why.model", "start.why.token"
 _CLICKED = "tab.start.clicked"  # the models that this visitor asked for; a link alone downloads nothing
 
@@ -49,17 +50,27 @@ def your_text() -> None:
         ids = {reference: row.model.tokenizer.encode(text) for reference, row in rows.items()}
         asked, index = _asked_token(ids)
 
-        def drawn(row: Row) -> str:
+        def split(row: Row) -> splits.Row:
             reference, label, _, tokenizer, _ = row.model
             lit = index if reference == asked else None
             labels = view.labels(tokenizer, text, ids[reference], literal=with_baselines)
             chips = view.token_buttons(tokenizer.vocabulary, ids[reference], labels, reference, lit, with_ids)
-            return splits.token_row(label, row.remark, chips, tokenizer.vocab_size)
+            return splits.Row(label, row.remark, chips, splits.token_starts(tokenizer, text))
 
-        lines = [drawn(row) if isinstance(row, Row) else row for row in real.values()]
-        lines += [splits.token_row(*row) for row in baselines(text)] if with_baselines else []
-        lines += [drawn(row) for reference, row in rows.items() if reference not in real]
-        show.picture(picture := view.picture(lines), "splits", "One text, split in several ways")
+        every = {reference: split(row) for reference, row in rows.items()}
+        every |= {row.name: row for row in baselines(text)} if with_baselines else {}
+        order = list(dict.fromkeys([*real, *(name for name in every if name not in rows), *rows]))
+        if state.projecting() and index is not None:  # the reason takes the place of the other rows
+            order, shown = [asked], {asked: _around(every[asked].chips, index)}
+        else:
+            parts = pager.for_rows("start.part", text, _room(len(order), with_ids))
+            shown = dict(zip(every, splits.chips_shown(list(every.values()), parts), strict=True))
+        sizes = {reference: row.model.tokenizer.vocab_size for reference, row in rows.items()}
+        lines = (
+            splits.token_row(every[n], shown[n], sizes.get(n)) if n in every else str(real[n]) for n in order
+        )
+        picture = view.picture(lines, max(paging.width(*chips) for chips in shown.values()))
+        show.picture(picture, "splits", "One text, split in several ways")
         show.note(
             f"{view.key(picture)} "
             f"The BPE, WordPiece and Unigram rows were trained here, on {state.corpus_label()}."
@@ -69,6 +80,16 @@ def your_text() -> None:
             _explain(rows[asked], text, index)
     with st.container(key="hidden-downloads"):
         downloads.rerun_on_arrival(awaited)
+
+
+def _room(rows: int, with_ids: bool) -> int:
+    """For each row's tokens on a slide, in characters. An id is often wider than its token."""
+    lines = max(_LINES_ON_A_SLIDE // (rows * (2 if with_ids else 1)), 1)
+    return lines * (_LINE - 10 * with_ids)
+
+
+def _around(chips: Sequence[str], index: int) -> Sequence[str]:
+    return paging.stretch(chips, max(index - 3, 0), _LINE)
 
 
 def sentence_box() -> str:
@@ -86,8 +107,8 @@ def baselines(text: str) -> list[splits.Row]:
         size=cost.of_text(corpus),
     )
     return [
-        ("Characters", "long, but never unknown", splits.by_character(text)),
-        ("Words", "short, but often unknown", splits.by_word(AT_WHITESPACE.split(text), known)),
+        splits.by_character("Characters", "long, but never unknown", text),
+        splits.by_word("Words", "short, but often unknown", text, AT_WHITESPACE.split(text), known),
     ]
 
 

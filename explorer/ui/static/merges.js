@@ -95,10 +95,13 @@ export function drawMerges(animation, step, sentence, concealed) {
     main.replaceChildren(question, div("answer", ...main.children));
   }
   const typed = div("merge-sentence");
-  if (sentence?.length) {
-    const ids = sentence.flatMap((states) => states.findLast(([from]) => from <= step)[1]);
-    const title = element("h2", "", "Your sentence", span(step ? "answer" : "", ` · ${ids.length} token${ids.length === 1 ? "" : "s"}`));
-    typed.append(title, span("toks", ...ids.map(token)));
+  if (sentence?.words.length) {
+    const ids = sentence.words.flatMap((states) => states.findLast(([from]) => from <= step)[1]);
+    let room = sentence.room ?? Infinity;
+    const shown = ids.filter((id) => (room -= chipWidth(labels[id])) >= 0);
+    const count = ` · ${ids.length} token${ids.length === 1 ? "" : "s"}${room < 0 ? `, of which the first ${shown.length} fit here` : ""}`;
+    const title = element("h2", "", "Your sentence", span(step ? "answer" : "", count));
+    typed.append(title, span("toks", ...shown.map(token), ...(room < 0 ? [token(-1)] : [])));
   }
 
   const headline =

@@ -1,16 +1,19 @@
 """The SentencePiece view: the real library trained on the same corpus, and asked the same questions."""
 
+import math
+
 import streamlit as st
 
 from explorer.engine.formats import SentencePieceLibrary
 from explorer.engine.unigram.draws import Sampler
-from explorer.ui import controls, layout, models, show, state, work
+from explorer.ui import controls, layout, models, pager, show, state, work
 from explorer.ui.models import Model
 from explorer.ui.sampling import settings
 from explorer.ui.unigram import source
 from explorer.views.unigram import beside_sentencepiece
 
 _LONGEST_TEXT = 200
+_SPLIT_ROOM, _PATH_ROOM = 115, 36  # characters, at a projector
 _LISTED, _DRAWS = 5, 2_000
 _PICTURES = {"models": "Two models", "code": "One model, two programs"}
 
@@ -35,7 +38,9 @@ def _two_models(ours: Model, theirs: Model) -> None:
     text = _text(theirs, state.default_sentence())
     both = source.tokenizer_of(ours), source.tokenizer_of(theirs)
     show.picture(
-        beside_sentencepiece.splits_html(*both, text), "both-splits", "One text under both Unigram models"
+        beside_sentencepiece.splits_html(*both, text, pager.for_rows("unigram.part", text, _SPLIT_ROOM)),
+        "both-splits",
+        "One text under both Unigram models",
     )
     overlap = work.remember(("overlap", ours.key, theirs.key), lambda: beside_sentencepiece.Overlap.of(*both))
     picture = work.remember(
@@ -68,7 +73,10 @@ def _two_programs(theirs: Model) -> None:
         text = _text(theirs, source.default_word())
         with st.container(key="alpha", gap=None):
             alpha = settings.alpha_slider()
-    show.html(work.remember(("answers", theirs.key, text, alpha), lambda: _answers(theirs, text, alpha)))
+    room = _PATH_ROOM if state.projecting() else math.inf
+    show.html(
+        work.remember(("answers", theirs.key, text, alpha, room), lambda: _answers(theirs, text, alpha, room))
+    )
     with show.settings("reference-details"):
         show.note(
             f"Each side draws {_DRAWS:,} times. The library's draws cannot be seeded, so they change from "
@@ -84,7 +92,7 @@ def _text(model: Model, default: str) -> str:
     return text
 
 
-def _answers(model: Model, text: str, alpha: float) -> str:
+def _answers(model: Model, text: str, alpha: float, room: float) -> str:
     library = model.tokenizer.library
     assert isinstance(library, SentencePieceLibrary)
     return beside_sentencepiece.answers_html(
@@ -93,4 +101,5 @@ def _answers(model: Model, text: str, alpha: float) -> str:
         library.nbest(text, _LISTED),
         library.sample(text, _DRAWS, alpha),
         seed=0,
+        room=room,
     )

@@ -18,9 +18,10 @@ from explorer.views import markup
 from explorer.views.examples import ambiguous_word, candidate_words
 from explorer.views.unigram import estep
 from explorer.views.unigram.lattice import drawn_edges, edges_within, lattice_dot, unmarked_dot
+from explorer.views.unigram.paths import TELLING_ROOM
 from explorer.views.unigram.probabilities import LOGS, amount
 
-_PROJECTED_ROWS = 5
+_PROJECTED_ROWS, _PROJECTED_ROOM = 5, 24  # the room is a path's, in characters
 _CANDIDATES = 120
 
 
@@ -164,10 +165,13 @@ def _alone(lattice: Lattice, window: range) -> _Drawing:
 def _drawing(lattice: Lattice, window: range, counts: str, remark: str, progress: str = "") -> _Drawing:
     every = source.drawing_every_piece()
     drawn = drawn_edges(lattice, window, every=every)
+    shares = estep.shares_table(
+        lattice, _most_rows(), _PROJECTED_ROOM if state.projecting() else TELLING_ROOM
+    )
     return _Drawing(
         lattice_dot(lattice, window, shares=True, every=every),
         unmarked_dot(lattice, window, drawn, LOGS),
-        f"<div class='estep'>{estep.shares_table(lattice, _most_rows())}{counts}</div>{progress}",
+        f"<div class='estep'>{shares}{counts}</div>{progress}",
         remark,
         len(edges_within(lattice, window)) - len(drawn),
     )

@@ -13,7 +13,7 @@ from explorer.ui.models import Model
 from explorer.ui.text_parts import say_library_differs
 from explorer.ui.unigram import source
 from explorer.ui.unigram.source import Part
-from explorer.views import tokens
+from explorer.views import paging, tokens
 from explorer.views.animation import Animation
 from explorer.views.unigram import paths
 from explorer.views.unigram.lattice import drawn_edges, edges_within, viterbi_dot, viterbi_key
@@ -84,7 +84,7 @@ def view() -> None:
     if len(parts) > 1 or any(edge.id is None for edge in lattice.edges):
         with show.settings("tokens"), show.solution("tokens"):
             ids = edited.replay(text).tolist()
-            more = paths.ELLIPSIS * (len(ids) > _MOST_TOKENS)
+            more = paging.ELLIPSIS * (len(ids) > _MOST_TOKENS)
             show.html(
                 f"<b>Tokens ({len(ids):,})</b> {tokens.chips(edited.vocabulary, ids[:_MOST_TOKENS])}{more}"
             )

@@ -7,7 +7,7 @@ import streamlit as st
 from explorer.engine import MergeRun
 from explorer.engine.metrics.words import total_tokens, whole_words
 from explorer.engine.wording import counted
-from explorer.ui import controls, cost, merge_player, models, options, show, state, work
+from explorer.ui import controls, cost, merge_player, models, options, pager, show, state, work
 from explorer.views import splits
 from explorer.views.merging.merge_history import first_repeated_merges
 
@@ -41,10 +41,9 @@ def view(model: models.Model) -> None:
     )
     with st.container(key="text-to-encode"):
         sentence = controls.sentence()
-    rows = [
-        (rule.capitalize(), "", splits.by_tokenizer(m.tokenizer, sentence)) for rule, m in trained.items()
-    ]
-    show.picture(splits.rows(rows), "rule-splits", "One sentence under WordPiece's three rules")
+    rows = [splits.by_tokenizer(rule.capitalize(), "", m.tokenizer, sentence) for rule, m in trained.items()]
+    parts = pager.for_rows("wordpiece.part", sentence, 2 * pager.LINE)
+    show.picture(splits.rows(rows, parts), "rule-splits", "One sentence under WordPiece's three rules")
     with show.settings("about-rules"):
         show.note(
             "Tokens a word are counted on the training corpus itself, by longest match. On real text the "

@@ -24,10 +24,16 @@ _CHIP_MARGIN = 1.2  # in characters
 def side_by_side(
     entries: Sequence[Entry], text: str, asked: cells.Asked | None = None, width: int = WIDTH
 ) -> str:
-    """Wrapped at about `width` characters. Baselines have no say in what counts as a disagreement."""
+    return "".join(lines(entries, text, asked, width))
+
+
+def lines(
+    entries: Sequence[Entry], text: str, asked: cells.Asked | None = None, width: int = WIDTH
+) -> list[str]:
+    """A table for each `width` characters or so. Baselines have no say in what counts as a disagreement."""
     rows = [place(entry.tokenizer, text) for entry in entries]
     if not any(rows):
-        return markup.note("There are no tokens to show. Type some text.")
+        return [markup.note("There are no tokens to show. Type some text.")]
     voters = [row for row, entry in zip(rows, entries, strict=True) if entry.origin != "baseline"]
     differs = disputed(voters, len(text))
     columns = sorted({token.start for row in rows for token in row})
@@ -36,7 +42,7 @@ def side_by_side(
         drawn = (cells.chip(entry, token.id, cells.Asked(number, 0, n), asked) for n, token in enumerate(row))
         chips.append(list(zip(row, tokens.shaded(drawn), strict=True)))
     blocks: list[str] = []
-    for first, last in _lines(entries, rows, columns, text, width):
+    for first, last in _stretches(entries, rows, columns, text, width):
         line = [column for column in columns if first <= column < last]
         head = "".join(
             f"<td class='source{' differs' * differs[start]}'>"
@@ -50,7 +56,7 @@ def side_by_side(
         ]
         caption = f"Tokens side by side, part {len(blocks) + 1}"
         blocks.append(cells.table(caption, [], [f"<tr>{cells.named('Text')}{head}</tr>", *body], "aligned"))
-    return "".join(blocks)
+    return blocks
 
 
 def token_count(encoding: cost.Encoding) -> str:
@@ -87,7 +93,7 @@ def _dropped(columns: list[int], differs: list[bool]) -> Iterator[str]:
     return (f"<td class='dropped{' differs' * differs[c]}' title='No token'>·</td>" for c in columns)
 
 
-def _lines(
+def _stretches(
     entries: Sequence[Entry], rows: list[list[Placed]], columns: list[int], text: str, width: int
 ) -> Iterator[tuple[int, int]]:
     """Stretches of the text that fit a line, cut only where no row has a token across."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from html import escape
+from itertools import islice
 
 from explorer.engine.metrics import cost
 from explorer.engine.metrics.ranking import Entry
@@ -66,14 +67,17 @@ def shredded_texts(entry: Entry, score: Score) -> list[str]:
 
 
 def shredded_table(
-    entries: Sequence[Entry], scores: Sequence[Score], asked: cells.Asked | None = None
+    entries: Sequence[Entry],
+    scores: Sequence[Score],
+    asked: cells.Asked | None = None,
+    most: int | None = None,
 ) -> str:
     rows = []
     for row, (entry, score) in enumerate(zip(entries, scores, strict=True)):
         splits = zip(score.shredded, _splits(entry, row, shredded_texts(entry, score), asked), strict=True)
         words = "".join(
             f"<div><bdi class='source'>{escape(tokens.shorten(word))}</bdi>{chips}</div>"
-            for word, chips in splits
+            for word, chips in islice(splits, most)
         )
         none = "<span class='muted'>No such word is split, or the script has no spaces.</span>"
         rows.append(cells.entry_row(entry, [f"<td><div class='shredded'>{words or none}</div></td>"]))

@@ -8,10 +8,11 @@ import numpy as np
 
 from explorer.engine import BPETokenizer, Tokenizer, UnigramTokenizer
 from explorer.engine.formats.pretrained import PretrainedVocabulary
+from explorer.engine.inspection.alignment import shared_start
 from explorer.engine.merging.bpe import MergeTree
 from explorer.engine.unigram.lattice import Lattice
 from explorer.engine.wording import signed
-from explorer.views import markup, tokens
+from explorer.views import markup, paging, tokens
 
 _MOST_LEAVES = 14  # base symbols in one picture, unless the token itself has more
 _PATHS = 3
@@ -78,15 +79,16 @@ def lattice_around(tokenizer: UnigramTokenizer, word: str, place: int, width: in
     return lattice, range(start, min(start + width, size))
 
 
-def paths_html(lattice: Lattice) -> str:
-    """The best path against its nearest rivals."""
+def paths_html(lattice: Lattice, room: float = math.inf) -> str:
+    """The best path against its nearest rivals, each at most `room` characters wide."""
     paths = lattice.nbest(_PATHS)
     rows = []
     for rank, path in enumerate(paths):
         gap = paths[0].log_prob - path.log_prob
         times = f"{math.exp(gap):,.1f}" if gap < 13 else f"about 10<sup>{gap / math.log(10):.0f}</sup>"
         verdict = "chosen" if rank == 0 else "a tie" if gap < 1e-9 else f"{times} times less probable"
-        pieces = tokens.chips(lattice.tokenizer.vocabulary, path.ids)
+        chips = [tokens.chip(lattice.tokenizer.vocabulary, id) for id in path.ids]
+        pieces = tokens.row(paging.stretch(chips, shared_start(path.ids, paths[0].ids) if rank else 0, room))
         rows.append(
             f"<tr class='{'chosen' * (rank == 0)}'><td>{pieces}</td>"
             f"<td class='number'>{signed(path.log_prob, 3)}</td><td>{verdict}</td></tr>"

@@ -1,5 +1,6 @@
 """WordPiece encoding, attempt by attempt."""
 
+import math
 from collections.abc import Sequence
 from html import escape
 
@@ -7,18 +8,24 @@ from explorer.engine import Tokenizer, WordPieceTokenizer
 from explorer.engine.merging.wordpiece import Attempt
 from explorer.engine.text.units import Notation
 from explorer.engine.wording import counted
-from explorer.views import markup, tokens
+from explorer.views import markup, paging, tokens
 from explorer.views.animation import Animation, from_frames
 
 _MISSES_SHOWN = 14  # for each piece; a long word would otherwise take thousands of steps
 _ROWS_SHOWN = 40
+_LINE, _LINES_ON_A_SLIDE = 70, 6  # a line is in characters
 
 
-def attempts_html(tokenizer: WordPieceTokenizer, word: str) -> str:
-    """The whole search for one word."""
+def attempts_html(tokenizer: WordPieceTokenizer, word: str, token: int | None = None) -> str:
+    """The whole search for one word. Given a `token`'s place, only its row if a slide cannot hold all."""
     searches = _searches(tokenizer, word[: _ROWS_SHOWN * 8])
-    rows = "".join(_search_row(tokenizer, search, len(search)) for search in searches[-_ROWS_SHOWN:])
-    return f"<div class='attempts'>{rows}</div><p class='note'>{_verdict(tokenizer, word, searches)}</p>"
+    rows = [_search_row(tokenizer, search, len(search)) for search in searches]
+    verdict = _verdict(tokenizer, word, searches)
+    if token is not None and sum(math.ceil(paging.width(row) / _LINE) for row in rows) > _LINES_ON_A_SLIDE:
+        token = len(rows) - 1 if searches[-1][-1].id is None else token
+        verdict += f" This is row {token + 1} of {len(rows)}."
+        rows = rows[token : token + 1]
+    return f"<div class='attempts'>{''.join(rows[-_ROWS_SHOWN:])}</div><p class='note'>{verdict}</p>"
 
 
 def match_animation(tokenizer: WordPieceTokenizer, words: Sequence[str]) -> Animation:

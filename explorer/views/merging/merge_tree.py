@@ -5,7 +5,7 @@ from itertools import count
 
 from explorer.engine.merging.bpe import MergeTree
 from explorer.engine.vocabulary import Vocabulary
-from explorer.views import tokens
+from explorer.views import paging, tokens
 from explorer.views.charts import GREY
 from explorer.views.escaping import for_dot
 
@@ -31,22 +31,15 @@ def merge_tree_dot(
         edge_attr={"color": GREY, "arrowhead": "none"},
     )
 
-    def label(tree: MergeTree) -> str:
-        return tokens.shorten(tokens.label(vocabulary, tree.id, bytes_as), 24)
-
-    def width(tree: MergeTree, levels: int) -> int:
-        own = max(len(label(tree)), len("merge 1,000") if tree.parts else 0) * _CHARACTER_WIDTH + _NODE_MARGIN
-        return max(own, sum(width(part, levels - 1) for part in tree.parts if levels))
-
     numbers, depth = count(), _depth_that_fits(trees)
     if room:
         depth = min(depth, room[1] // _LEVEL_HEIGHT - 1)
-        while depth > 1 and sum(width(tree, depth) for tree in trees) > room[0]:
+        while depth > 1 and sum(_width(vocabulary, tree, bytes_as, depth) for tree in trees) > room[0]:
             depth -= 1
 
     def add(tree: MergeTree, level: int) -> str:
         name = f"n{next(numbers)}"
-        text = for_dot(label(tree))
+        text = for_dot(_label(vocabulary, tree, bytes_as))
         if tree.rank is not None:
             text += rf"\nmerge {tree.rank + 1:,}" + ("…" if level == depth else "")
         classes = f"tree-token {tokens.style(vocabulary, tree.id)}" + (" root" if level == 0 else "")
@@ -60,6 +53,32 @@ def merge_tree_dot(
     for tree in trees[:_MOST_NODES]:
         add(tree, 0)
     return graph.source
+
+
+def groups_that_fit(
+    vocabulary: Vocabulary, trees: Sequence[MergeTree], bytes_as: str, width: int
+) -> list[range]:
+    """Runs of trees that stand side by side in `width` pixels, each with at least its two halves."""
+    groups, first, used = [], 0, 0.0
+    for index, tree in enumerate(trees):
+        needed = _width(vocabulary, tree, bytes_as, 1)
+        if used and used + needed > width:
+            groups.append(range(first, index))
+            first, used = index, 0
+        used += needed
+    return [*groups, range(first, len(trees))]
+
+
+def _label(vocabulary: Vocabulary, tree: MergeTree, bytes_as: str) -> str:
+    return tokens.shorten(tokens.label(vocabulary, tree.id, bytes_as), 24)
+
+
+def _width(vocabulary: Vocabulary, tree: MergeTree, bytes_as: str, levels: int) -> float:
+    characters = max(
+        paging.text_width(_label(vocabulary, tree, bytes_as)), len("merge 1,000") if tree.parts else 0
+    )
+    below = sum(_width(vocabulary, part, bytes_as, levels - 1) for part in tree.parts if levels)
+    return max(characters * _CHARACTER_WIDTH + _NODE_MARGIN, below)
 
 
 def _depth_that_fits(trees: Sequence[MergeTree]) -> int:

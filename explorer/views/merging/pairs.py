@@ -15,6 +15,7 @@ from explorer.views.escaping import for_plotly
 RULE_COLOURS = {"frequency": charts.BLUE, "ratio": charts.ORANGE, "likelihood": charts.PINK}
 _MARKERS = {"frequency": "square", "ratio": "diamond", "likelihood": "star"}
 _PLOT_CELLS = 18  # along each axis; the pairs in one cell share a dot, since each dot takes time to draw
+_FAR_RARER = 20  # times
 
 
 def fraction(count: int, left_count: int, right_count: int) -> str:
@@ -54,6 +55,12 @@ def contrast_with_bpe(table: PairTable, vocabulary: Vocabulary, rule: str) -> st
     best = table.pairs[ours]
     if theirs in table.winners(rule):
         why = "It ties for the best score here, and loses only by the tie rule."
+    elif rule == "ratio" and best["count"] * _FAR_RARER <= count:
+        return (
+            f"<p><b>Rare symbols win</b>, since the ratio divides by both counts: {_ratio(best)} for a pair "
+            f"seen {_times(best['count'])}. BPE would merge {pair}, which occurs {_times(count)}, but "
+            f"scores only {_ratio(table.pairs[theirs])}.</p>"
+        )
     elif rule == "ratio":
         why = (
             f"Its halves are common anyway ({left_count:,} and {right_count:,}), so it scores only "

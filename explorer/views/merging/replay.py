@@ -6,7 +6,7 @@ from functools import cache
 from explorer.engine import BPETokenizer
 from explorer.engine.merging.bpe import ReplayStep
 from explorer.engine.wording import counted
-from explorer.views import tokens
+from explorer.views import paging, tokens
 from explorer.views.animation import Animation, from_frames
 
 _PART_BYTES = 70
@@ -40,7 +40,8 @@ def replay_animation(tokenizer: BPETokenizer, words: Sequence[str], merges: int,
 
     traces = [tokenizer.trace(word, merges) for word in words]
     states = [next(trace) for trace in traces]
-    frames, made, symbols = [], None, sum(len(state.ids) for state in states)
+    frames, made = [], None
+    symbols = round(paging.width(*(chip(id) for state in states for id in state.ids)) / paging.width("a"))
     while True:
         leader = min(
             (s for s in states if s.chosen), key=lambda s: s.chosen.rank if s.chosen else 0, default=None

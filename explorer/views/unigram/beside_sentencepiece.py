@@ -1,5 +1,6 @@
 """Our Unigram beside SentencePiece's: two models' splits and pieces, and two programs on one model."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from difflib import SequenceMatcher
@@ -7,12 +8,13 @@ from html import escape
 from typing import Any, NamedTuple
 
 from explorer.engine import UnigramTokenizer
+from explorer.engine.inspection.alignment import shared_start
 from explorer.engine.unigram.draws import Sampler
-from explorer.engine.unigram.lattice import Lattice
 from explorer.engine.wording import percent, signed
-from explorer.views import markup, splits, tokens
+from explorer.views import markup, paging, splits, tokens
 
 _EXAMPLES = 14
+_ABRIDGED = "A long path is shown where it leaves the best one, and compared whole."
 _FLOAT32 = 1e-6  # relative; the library adds its scores in single precision
 
 Pieces = Sequence[str]
@@ -44,7 +46,9 @@ class Overlap(NamedTuple):
         }
 
 
-def splits_html(ours: UnigramTokenizer, theirs: UnigramTokenizer, text: str) -> str:
+def splits_html(
+    ours: UnigramTokenizer, theirs: UnigramTokenizer, text: str, pager: paging.Pager | None = None
+) -> str:
     """Each model's own split. Where they differ, the tokens that both have are greyed."""
     ids = [ours.encode(text), theirs.encode(text)]
     spelled = [
@@ -58,11 +62,10 @@ def splits_html(ours: UnigramTokenizer, theirs: UnigramTokenizer, text: str) -> 
     for side, (name, model) in enumerate((("Ours", ours), ("SentencePiece's", theirs))):
         shared = {block[side] + offset for block in blocks for offset in range(block.size)}
         chips = [tokens.chip(model.vocabulary, id, "ghost" * (i in shared)) for i, id in enumerate(ids[side])]
-        rows.append((name, "", chips))
+        rows.append(splits.Row(name, "", chips, splits.token_starts(model, text)))
     verdict = "alike" if alike else "differently, at the tokens in colour"
-    return (
-        f"<div class='two-models'><p>The two models split this text {verdict}.</p>{splits.rows(rows)}</div>"
-    )
+    table = splits.rows(rows, pager)
+    return f"<div class='two-models'><p>The two models split this text {verdict}.</p>{table}</div>"
 
 
 def overlap_html(overlap: Overlap, theirs: UnigramTokenizer) -> str:
@@ -81,9 +84,17 @@ def overlap_html(overlap: Overlap, theirs: UnigramTokenizer) -> str:
 
 
 def answers_html(
-    sampler: Sampler, best: Pieces, nbest: Sequence[Pieces], samples: Sequence[Pieces], seed: int
+    sampler: Sampler,
+    best: Pieces,
+    nbest: Sequence[Pieces],
+    samples: Sequence[Pieces],
+    seed: int,
+    room: float = math.inf,
 ) -> str:
-    """The library's best path, n-best list and samples, beside those of our lattice over the same model."""
+    """The library's best path, n-best list and samples, beside those of our lattice over the same model.
+
+    Of a path wider than `room`, the stretch where it leaves the best one is shown.
+    """
     lattice = sampler.lattice
     paths, exact = sampler.likeliest(len(nbest))
     ours = Counter(path.path for path in sampler.draw(len(samples), seed))
@@ -96,16 +107,22 @@ def answers_html(
         score, other = scores[tuple(path)], scores.get(tuple(listed))
         return "≈ a tie" if other is not None and abs(score - other) <= _FLOAT32 * abs(score) else "✗ differs"
 
+    def chips(pieces: Pieces) -> str:
+        vocabulary = lattice.tokenizer.vocabulary
+        every = [tokens.chip(vocabulary, vocabulary.ids[piece]) for piece in pieces]
+        start = 0 if list(pieces) == list(best) else shared_start(pieces, best)
+        return tokens.row(paging.stretch(every, start, room))
+
     rows = [
-        f"<tr class='chosen'><td>Best</td><td>{_chips(lattice, paths[0].pieces)}</td>"
-        f"<td>{_chips(lattice, best)}</td>"
+        f"<tr class='chosen'><td>Best</td><td>{chips(paths[0].pieces)}</td>"
+        f"<td>{chips(best)}</td>"
         f"<td class='agreement' colspan='5'>{verdict(paths[0].pieces, best)}</td></tr>"
     ]
     for rank, (path, chance, listed) in enumerate(zip(paths, exact, nbest, strict=False), 1):
         shares = chance, ours[path.path] / len(samples), theirs[tuple(path.pieces)] / len(samples)
         figures = [signed(path.log_prob), *(escape(percent(share)) for share in shares)]
         rows.append(
-            f"<tr><td>{rank}</td><td>{_chips(lattice, path.pieces)}</td><td>{_chips(lattice, listed)}</td>"
+            f"<tr><td>{rank}</td><td>{chips(path.pieces)}</td><td>{chips(listed)}</td>"
             f"<td class='agreement'>{verdict(path.pieces, listed)}</td>"
             f"{markup.number_cells(*figures)}</tr>"
         )
@@ -113,12 +130,8 @@ def answers_html(
     head = markup.headings(
         "Path", "Its model, our code", "Its model, its code", "Agree?"
     ) + markup.number_headings(*names)
-    return markup.scrolling(markup.table(head, rows, "answers"))
-
-
-def _chips(lattice: Lattice, pieces: Pieces) -> str:
-    vocabulary = lattice.tokenizer.vocabulary
-    return tokens.chips(vocabulary, [vocabulary.ids[piece] for piece in pieces])
+    table = markup.scrolling(markup.table(head, rows, "answers"))
+    return table + markup.note(_ABRIDGED) * (paging.ELLIPSIS in table)
 
 
 def _scores(tokenizer: UnigramTokenizer) -> dict[str, float]:

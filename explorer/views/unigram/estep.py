@@ -25,13 +25,13 @@ class Update(NamedTuple):
     new_score: float
 
 
-def shares_table(lattice: Lattice, most: int = MOST_ROWS) -> str:
+def shares_table(lattice: Lattice, most: int = MOST_ROWS, room: float = paths.TELLING_ROOM) -> str:
     """In at most `most` rows, of which the last stands for the paths that do not fit."""
     listed = paths.listed(lattice, most - (lattice.path_count() > most))
     total, others = lattice.log_total(), lattice.path_count() - len(listed)
     shares = [math.exp(path.log_prob - total) for path in listed]
     rows = [
-        f"<tr><td>{paths.telling_chips(path, listed[0])}</td><td class='number' "
+        f"<tr><td>{paths.telling_chips(path, listed[0], room)}</td><td class='number' "
         f"title='{paths.working(path, PRODUCTS)}'>{probability(path.log_prob)}</td>{_share(share)}</tr>"
         for path, share in zip(listed, shares, strict=True)
     ]

@@ -147,7 +147,9 @@ class _Drawing:
         self.lattice, self.window, self.notes = lattice, window, notes
         self.heights = _heights(lattice.edges, notes)
         emitted = [becomes(lattice, lattice.edges[i]) for i in notes if lattice.edges[i].id is None]
-        widest = max(map(_note_width, [*notes.values(), *emitted, *under_positions]))
+        widest = max(
+            map(_note_width, [*notes.values(), *(f" {text} " for text in emitted), *under_positions])
+        )
         self.cell = max(min(_ROOMY_CELL, _PHONE_WIDTH / (len(window) + 1)), _CELL, widest + 4)
         crowded = len(set(self.heights.values())) > _DEEPEST + 3
         classes = "lat" + " crowded" * crowded
@@ -212,7 +214,7 @@ class _Drawing:
         window, size = self.window, len(self.lattice.symbols)
         if len(window) < size:
             text = f"characters {window.start + 1:,} to {window.stop:,} of {size:,}"
-            place = (len(window) * self.cell / 2, max(self.heights.values()) + _FIRST_ABOVE)
+            place = (len(window) * self.cell / 2, max(_LANE, *self.heights.values()) + _FIRST_ABOVE)
             self.box("window", place, text, 200, 12, "lat-caption")
 
 

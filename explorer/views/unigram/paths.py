@@ -7,12 +7,13 @@ from html import escape
 from explorer.engine.inspection.alignment import shared_start
 from explorer.engine.unigram.lattice import Lattice, Segmentation
 from explorer.engine.wording import count, percent, plural, signed
-from explorer.views import markup, tokens
-from explorer.views.unigram.lattice import WINDOW, becomes, edge_look
+from explorer.views import markup, paging, tokens
+from explorer.views.paging import ELLIPSIS
+from explorer.views.unigram.lattice import becomes, edge_look
 from explorer.views.unigram.probabilities import PRODUCTS, Scale
 
-ELLIPSIS = "<span class='muted'>…</span>"
 _LISTED_IF_LONG, _LONG_WORD = 5, 500
+TELLING_ROOM = 40  # characters
 # The animation's first and last frames leave the graph free for a path from the list.
 _AT_REST = "body:is(:not([data-concealed])[data-solved], :not([data-predicting]):has(.viterbi .opening))"
 
@@ -45,11 +46,10 @@ def parting(path: Segmentation, best: Segmentation) -> int:
     return path.lattice.edges[path.path[shared_start(path.path, best.path)]].start
 
 
-def telling_chips(path: Segmentation, best: Segmentation) -> str:
-    """A whole path if it is short, or else the stretch where it leaves the best one."""
-    size = len(path.lattice.symbols)
-    start = 0 if size <= 2 * WINDOW else parting(path, best)
-    return path_chips(path, range(start, size if size <= 2 * WINDOW else start + WINDOW))
+def telling_chips(path: Segmentation, best: Segmentation, room: float = TELLING_ROOM) -> str:
+    """A whole path if it fits the room, or else the stretch where it leaves the best one."""
+    start = 0 if path.path == best.path else shared_start(path.path, best.path)
+    return tokens.row(paging.stretch([edge_chip(path.lattice, index) for index in path.path], start, room))
 
 
 def working(path: Segmentation, scale: Scale) -> str:

@@ -11,7 +11,7 @@ from explorer.engine.vocabulary import BYTE_PIECES
 from explorer.engine.wording import counted, signed
 from explorer.views import markup, tokens
 from explorer.views.animation import Animation, from_frames
-from explorer.views.unigram.paths import ELLIPSIS
+from explorer.views.paging import ELLIPSIS
 from explorer.views.unigram.probabilities import amount, precise_amount
 
 _EACH_SIDE = 3  # pieces shown on each side of the cut

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate, groupby
 from typing import Any, NamedTuple
 
@@ -13,7 +13,7 @@ from explorer.engine.unigram.draws import Tally
 from explorer.engine.unigram.lattice import Segmentation
 from explorer.engine.vocabulary import Vocabulary
 from explorer.engine.wording import count, counted, distinct_names, percent, signed
-from explorer.views import charts, splits, tokens
+from explorer.views import charts, paging, splits, tokens
 from explorer.views.escaping import for_plotly
 
 _LONGEST_LABEL = 38
@@ -155,11 +155,19 @@ def entropy_curve(alphas: Sequence[float], entropies: Sequence[float], height: i
     )
 
 
-def epochs(best: Segmentation, drawn: Sequence[Segmentation]) -> str:
+def epochs(best: Segmentation, drawn: Sequence[Segmentation], pager: paging.Pager | None = None) -> str:
     """Tokens that the best path also has are greyed, so that what changed stands out."""
     lattice, usual = best.lattice, set(best.path)
     vocabulary = lattice.tokenizer.vocabulary
-    rows: list[splits.Row] = [("Best path", "at inference", [tokens.chip(vocabulary, id) for id in best.ids])]
+
+    def starts(path: Segmentation) -> Callable[[], list[int]]:
+        return lambda: [0, *accumulate(len(vocabulary.content(id)) for id in path.ids[:-1])]
+
+    rows = [
+        splits.Row(
+            "Best path", "at inference", [tokens.chip(vocabulary, id) for id in best.ids], starts(best)
+        )
+    ]
     for number, path in enumerate(drawn, 1):
         known = (index in usual for index in path.path if lattice.edges[index].id is not None)
         chips = [
@@ -168,8 +176,8 @@ def epochs(best: Segmentation, drawn: Sequence[Segmentation]) -> str:
             )
             for id in path.ids
         ]
-        rows.append((f"Epoch {number}", "", chips))
-    return f"<div class='epochs'>{splits.rows(rows)}</div>"
+        rows.append(splits.Row(f"Epoch {number}", "", chips, starts(path)))
+    return f"<div class='epochs'>{splits.rows(rows, pager)}</div>"
 
 
 def describe(tally: Tally) -> str:

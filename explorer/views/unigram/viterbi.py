@@ -7,6 +7,7 @@ from explorer.engine.unigram.lattice import Lattice
 from explorer.engine.wording import counted, percent
 from explorer.views import markup, tokens
 from explorer.views.animation import Animation, from_frames
+from explorer.views.paging import ELLIPSIS
 from explorer.views.unigram import paths
 from explorer.views.unigram.lattice import edges_within, line_weight
 from explorer.views.unigram.paths import edge_chip, edge_classes, restyle
@@ -88,7 +89,7 @@ class _Story:
         ]
         chips = [edge_chip(self.lattice, index, "lit" * (index == followed[-1])) for index in followed[::-1]]
         unfinished = self.edges[followed[0]].end < len(self.lattice.symbols)
-        so_far = tokens.row([paths.ELLIPSIS * (edge.start > 0), *chips, paths.ELLIPSIS * unfinished])
+        so_far = tokens.row([ELLIPSIS * (edge.start > 0), *chips, ELLIPSIS * unfinished])
         return self._frame(
             edge.start,
             "".join(style),
