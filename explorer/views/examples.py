@@ -9,7 +9,7 @@ import regex
 from explorer.engine import Corpus, UnigramTokenizer
 
 _STRETCH = 6_000  # bytes, taken from the middle, past any title page
-_SENTENCE_END = regex.compile(r"(?<=[.!?。！？])|\n\n")
+_SENTENCE_END = regex.compile(r"(?<=[.!?。！？।።؟۔])|\n\n")
 # As long as makes a lattice that is easy to read. Scripts without spaces are cut anywhere.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}"
 _CANDIDATE = regex.compile(rf"(?V1)[{_UNSPACED}]{{4,6}}|\b[\p{{L}}\p{{M}}--{_UNSPACED}]{{5,10}}\b")
@@ -22,9 +22,15 @@ def example_sentence(corpus: Corpus) -> str:
     if document.counts is not None:
         return " ".join(list(document.counts)[:4])[:80]
     text = _stretch(corpus)
-    sentences = (" ".join(part.split()) for part in _SENTENCE_END.splititer(text))
-    fitting = (s for s in islice(sentences, 1, None) if 40 <= len(s.encode()) <= 100 and s[0].isalpha())
-    return next(fitting, " ".join(text.split())[:50])
+    _, *sentences = (" ".join(part.split()) for part in _SENTENCE_END.splititer(text))  # the first may be cut
+    long_enough = [s for s in sentences if len(s.encode()) >= 40 and s[0].isalpha()]
+    if fitting := next((s for s in long_enough if len(s.encode()) <= 100), None):
+        return fitting
+    line = " ".join(text.split())
+    if len(document.data) > _STRETCH:
+        line = next(iter(long_enough), line)
+    whole_words = line[:61].rpartition(" ")[0]
+    return line if len(line) <= 60 else whole_words if len(whole_words) >= 30 else line[:50]
 
 
 def example_word(sentence: str) -> str:
