@@ -82,7 +82,8 @@ class Tokenizer(WordModel):
         `add_special_tokens` adds those that the model expects around every text, such as [CLS] and [SEP].
         """
         if not isinstance(text, str):
-            raise ExplorerError(f"Only a str can be encoded, not {type(text).__name__}. Decode it first.")
+            remedy = "Decode it first" if isinstance(text, bytes) else "For several texts, use encode_batch"
+            raise ExplorerError(f"Only a str can be encoded, not {type(text).__name__}. {remedy}.")
         ids = self._encode(text, allow_special)
         return self._with_special_tokens(ids) if add_special_tokens else ids
 

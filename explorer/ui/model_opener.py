@@ -16,6 +16,7 @@ def opener(page: str) -> None:
     with layout.model_section():
         section = controls.folded("Open a model by name", "opener")
     if not section:
+        st.session_state.pop("name_problem", None)  # the box is empty when it is unfolded again
         return
     with section:
         try:
