@@ -66,12 +66,8 @@ def _sort(visit: Visit, record: _Record, arrived: list[File]) -> None:
         record.session_name = sessions[-1].name
     if len(sessions) > 1:
         visit.problem = visit.problem or f"One session can be open at a time. This is {sessions[-1].name}."
-    arrived = [file for file in arrived if file not in sessions]
-    unused = model_folder.left_out([file.name for file in arrived])
-    unused |= {file.name for file in arrived if file.data is None and not file.size}  # folders
-    record.left_out = sorted(unused)
-    arrived = [file for file in arrived if file.name not in unused]
-    if unused and not (arrived or sessions):
+    arrived, record.left_out = _useful([file for file in arrived if file not in sessions])
+    if record.left_out and not (arrived or sessions):
         visit.refusals[files.UPLOADED] = _NOTHING_TO_OPEN
     tokenizers = [file for file in arrived if _is_tokenizer(visit, file)]
     if texts := [file for file in arrived if file not in tokenizers]:
@@ -83,6 +79,18 @@ def _sort(visit: Visit, record: _Record, arrived: list[File]) -> None:
         model_files.queue(visit, tokenizers)
     except ExplorerError as problem:
         visit.refusals[files.NEW_MODEL] = str(problem)
+
+
+def _useful(arrived: list[File]) -> tuple[list[File], list[str]]:
+    """The files to open, and the names of the others."""
+    unused = model_folder.left_out([file.name for file in arrived])
+    unused |= {file.name for file in arrived if file.data is None and not file.size}  # folders
+    config = next((file.data for file in arrived if file.name == "config.json"), None)
+    name = model_folder.tokenizer_name(config or b"")
+    kept = (file for file in arrived if file.name not in unused)
+    return [replace(file, name=name) if file.name == "tokenizer.json" else file for file in kept], sorted(
+        unused
+    )
 
 
 def _is_tokenizer(visit: Visit, file: File) -> bool:

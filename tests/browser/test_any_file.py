@@ -122,7 +122,7 @@ def test_a_models_whole_folder_gives_its_tokenizer_and_leaves_the_corpus_alone(v
     upload(page, tmp_path / "config.json")
     expect(page.locator(".notice.error")).to_contain_text("such as tokenizer.json")
     upload(page, *tmp_path.iterdir())
-    assert taken_as(page) == {"tokenizer.json": "BPE tokenizer, with tokenizer_config.json"}
+    assert taken_as(page) == {"gpt2-tokenizer.json": "BPE tokenizer, with tokenizer_config.json"}
     expect(
         page.get_by_text("Left out README.md, config.json, model.safetensors and vocab.txt.")
     ).to_be_visible()

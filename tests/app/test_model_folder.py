@@ -1,0 +1,25 @@
+import pytest
+
+from explorer.ui.model_folder import left_out, tokenizer_name
+
+
+@pytest.mark.parametrize(
+    ("kept", "others"),
+    [
+        ("tokenizer.json tokenizer_config.json", "id_map.json resize_embeddings.py"),
+        ("tokenizer.json tokenizer_config.json", "README.md vocab.json merges.txt"),
+        (
+            "vocab.json merges.txt added_tokens.json notes.txt",
+            "config.json normalizer.json model.bin LICENSE",
+        ),
+        ("tokenizer.json spiece.model README.md records.json", ""),
+        ("README.md records.json", "config.json"),
+    ],
+)
+def test_only_a_models_other_files_are_left_out(kept, others):
+    assert left_out(f"{kept} {others}".split()) == set(others.split())
+
+
+@pytest.mark.parametrize("config", [b"", b"[]", b"\xff", b'{"model_type": 5}', b'{"model_type": "../a"}'])
+def test_an_unfit_config_leaves_the_name_alone(config):
+    assert tokenizer_name(config) == "tokenizer.json"
