@@ -23,11 +23,14 @@ def example_sentence(corpus: Corpus) -> str:
         return " ".join(list(document.counts)[:4])[:80]
     text = _stretch(corpus)
     _, *sentences = (" ".join(part.split()) for part in _SENTENCE_END.splititer(text))  # the first may be cut
-    long_enough = [s for s in sentences if len(s.encode()) >= 40 and s[0].isalpha()]
+    is_part = len(document.data) > _STRETCH  # and so may the last
+    long_enough = [
+        s for s in sentences[: -1 if is_part else None] if len(s.encode()) >= 40 and s[0].isalpha()
+    ]
     if fitting := next((s for s in long_enough if len(s.encode()) <= 100), None):
         return fitting
     line = " ".join(text.split())
-    if len(document.data) > _STRETCH:
+    if is_part:
         line = next(iter(long_enough), line)
     whole_words = line[:61].rpartition(" ")[0]
     return line if len(line) <= 60 else whole_words if len(whole_words) >= 30 else line[:50]
