@@ -18,6 +18,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cached_property
 from typing import Any, Generic, ParamSpec, TypeVar
 
 import numpy as np
@@ -33,6 +34,7 @@ int64: Any = np.int64  # makes an unsigned field signed before arithmetic; under
 # Interpreting a sentence takes milliseconds and a first compilation takes seconds.
 INTERPRET_UP_TO_ITEMS = 12_000
 INTERPRET_UP_TO_SECONDS = 1.0  # of processor time, so that a busy machine does not tip it over
+_SECONDS_IF_SAVED = 0.1  # then the wait is only for loading
 
 _OPTIONS: dict[str, Any] = {"error_model": "numpy"}
 _unregistered_helpers: list[Callable[..., Any]] = []
@@ -86,11 +88,16 @@ class Kernel(Generic[Arguments, Result]):
         while isinstance(work, tuple):  # of arrays, of which the first is the measure
             work = work[0]
         # Loading Numba is most of the wait, so once that is done, less work is worth compiling for.
-        share = 0.1 if "numba" in sys.modules else 1
-        return (
-            len(work) <= share * INTERPRET_UP_TO_ITEMS
-            and self._interpreted_seconds <= share * INTERPRET_UP_TO_SECONDS
-        )
+        if len(work) > INTERPRET_UP_TO_ITEMS // (10 if "numba" in sys.modules else 1):
+            return False
+        seconds = self._interpreted_seconds
+        return seconds <= _SECONDS_IF_SAVED or (seconds <= INTERPRET_UP_TO_SECONDS and not self._is_saved)
+
+    @cached_property
+    def _is_saved(self) -> bool:
+        """Whether an earlier run left the compiled code on disk."""
+        module = self.interpreted.__module__.rpartition(".")[2]
+        return any(cache_folder().glob(f"*/{module}.{self.interpreted.__name__}-*.nbi"))
 
     def compile(self) -> Callable[Arguments, Result]:
         import numba.extending

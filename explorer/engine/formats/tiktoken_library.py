@@ -24,6 +24,8 @@ from explorer.engine.writers.saving import Writers
 
 Ranks = dict[bytes, int]  # a token's rank is also its id
 
+_ENCODING = library_errors("tiktoken cannot encode this text with this model", "Try other text.")
+_DECODING = library_errors("tiktoken cannot decode these ids with this model", "Try other ids.")
 _NO_TOKEN = 2**31  # ranks after every token
 
 
@@ -40,14 +42,14 @@ class TiktokenLibrary(Library):
         )
 
     def encode(self, text: str, *, allow_special: bool = False) -> list[int]:
-        with library_errors("tiktoken cannot encode this text with this model", "Try other text."):
+        with _ENCODING:
             if allow_special:
                 return self.encoding.encode(well_formed(text), allowed_special="all")
             return self.encoding.encode_ordinary(well_formed(text))
 
     def decode(self, ids: Sequence[int]) -> str:
-        with library_errors("tiktoken cannot decode these ids with this model", "Try other ids."):
-            return self.encoding.decode(list(map(int, ids)))
+        with _DECODING:
+            return self.encoding.decode(ids)
 
     def writers(self, tokenizer: Tokenizer) -> Writers:
         return {

@@ -5,12 +5,12 @@ the pair whose left token comes earliest in it, and then whose right token does.
 its place in that order, stands for the comparisons in `plain.bpe.break_tie`.
 """
 
-from bisect import bisect
+from typing import NamedTuple
 
 import numpy as np
 
 from explorer.engine.alphabet import SpelledCorpus
-from explorer.engine.arrays import Array
+from explorer.engine.arrays import Array, resized
 from explorer.engine.kernels import at, helper, int64
 from explorer.engine.merging.pair_index import PairIndex, first_position
 from explorer.engine.text.units import CONTINUATION_MARK, Notation, utf8
@@ -33,25 +33,73 @@ def places_for(corpus: SpelledCorpus, vocabulary: Vocabulary, size: int) -> Arra
     return places
 
 
-class GreatestFirst:
-    """Keeps the places up to date under "greatest", where a new token belongs among the old ones.
+class SortedTokens(NamedTuple):
+    """Under "greatest", a new token belongs among the old ones, so their places must be kept up to date."""
 
-    That only ever moves an old token later, which is what the lazy updates of best_pairs.py need.
-    """
+    greatest_first: Array  # the ids; empty under the other rules
+    spellings: Array  # the bytes of token i are spellings[starts[i] : starts[i + 1]]
+    starts: Array
+    marker_size: int  # of the ## that a right token loses in a merge
 
-    def __init__(self, vocabulary: Vocabulary, places: Array) -> None:
-        self._places, self._tokens = places, as_compared(vocabulary)
-        self._ascending = sorted(self._tokens)
-        self._marker = utf8(CONTINUATION_MARK) if vocabulary.notation is Notation.CONTINUATION else b""
+    def doubled(self) -> "SortedTokens":
+        """With space for twice as many bytes."""
+        return self._replace(spellings=resized(self.spellings, 2 * len(self.spellings), len(self.spellings)))
 
-    def add_merge(self, left: int, right: int) -> None:
-        new, token = len(self._tokens), self._tokens[left] + self._tokens[right].removeprefix(self._marker)
-        smaller = bisect(self._ascending, token)
-        self._ascending.insert(smaller, token)
-        self._tokens.append(token)
-        older = self._places[:new]
-        older += older >= new - smaller
-        self._places[new] = new - smaller
+
+def sort_tokens(corpus: SpelledCorpus, places: Array) -> SortedTokens:
+    """`places` are those of the base symbols, with space for the tokens to come."""
+    is_needed = corpus.settings.ties == "greatest"
+    tokens = as_compared(corpus.vocabulary) if is_needed else []
+    starts = np.zeros(len(places) + 1, np.int64)
+    starts[1 : len(tokens) + 1] = np.cumsum(list(map(len, tokens)))
+    return SortedTokens(
+        np.argsort(places if is_needed else []).astype(np.int32),
+        np.frombuffer(bytearray().join(tokens), np.uint8),
+        starts,
+        len(CONTINUATION_MARK) if corpus.vocabulary.notation is Notation.CONTINUATION else 0,
+    )
+
+
+@helper
+def lacks_space(tokens: SortedTokens, new: int) -> bool:
+    """Whether the token `new` could overflow `spellings`: it may be twice as long as all the others."""
+    return len(tokens.greatest_first) > 0 and 3 * tokens.starts[new] > len(tokens.spellings)
+
+
+@helper
+def insert_token(tokens: SortedTokens, places: Array, left: int, right: int, new: int) -> None:
+    """An old token only ever moves to a later place, which is what the lazy updates of best_pairs.py need."""
+    order, spellings, starts = tokens.greatest_first, tokens.spellings, tokens.starts
+    end = starts[new]
+    for start, stop in (
+        (starts[left], starts[left + 1]),
+        (starts[right] + tokens.marker_size, starts[right + 1]),
+    ):
+        for index in range(start, stop):
+            spellings[end], end = spellings[index], end + 1
+    starts[new + 1] = end
+
+    place, beyond = 0, new
+    while place < beyond:  # a binary search
+        middle = (place + beyond) // 2
+        place, beyond = (middle + 1, beyond) if _is_greater(tokens, order[middle], new) else (place, middle)
+    for id in range(new):
+        places[id] += places[id] >= place
+    for later in range(new, place, -1):
+        order[np.uint64(later)] = at(order, later - 1)
+    order[place], places[new] = new, place
+
+
+@helper
+def _is_greater(tokens: SortedTokens, one: int, other: int) -> bool:
+    """As Python compares bytes."""
+    spellings, starts = tokens.spellings, tokens.starts
+    size, other_size = starts[one + 1] - starts[one], starts[other + 1] - starts[other]
+    for index in range(min(size, other_size)):
+        byte, other_byte = spellings[starts[one] + index], spellings[starts[other] + index]
+        if byte != other_byte:
+            return byte > other_byte
+    return size > other_size
 
 
 def as_compared(vocabulary: Vocabulary) -> list[bytes]:

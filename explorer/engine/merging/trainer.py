@@ -12,10 +12,10 @@ import numpy as np
 
 from explorer.engine.alphabet import SpelledCorpus
 from explorer.engine.arrays import Array, record
-from explorer.engine.kernels import helper, kernel
+from explorer.engine.kernels import helper, int64, kernel
 from explorer.engine.merging.best_pairs import PairQueue, new_queue, rescore_after_merge, take_best_pairs
 from explorer.engine.merging.pair_index import PairIndex, count_pairs, is_full, merge_pair
-from explorer.engine.merging.ties import GreatestFirst, places_for
+from explorer.engine.merging.ties import SortedTokens, insert_token, lacks_space, places_for, sort_tokens
 from explorer.engine.settings import RULES
 
 PAIRS_RECORDED = 6  # at each step: the one that is merged, and the runners-up
@@ -38,7 +38,7 @@ def learn_merges(corpus: SpelledCorpus, vocab_size: int, progress: Callable[[flo
     index = count_pairs(corpus, corpus.find_symbols(), np.ones(base_size), base_size + wanted)
     rule = RULES.index(str(corpus.settings.rule))
     places = places_for(corpus, corpus.vocabulary, base_size + wanted)
-    greatest = GreatestFirst(corpus.vocabulary, places) if corpus.settings.ties == "greatest" else None
+    tokens = sort_tokens(corpus, places)
     queue = new_queue(index, rule, int(corpus.settings.min_pair_count), PAIRS_RECORDED, places)
     leaders = np.zeros((wanted, PAIRS_RECORDED), CANDIDATE)
     lengths = np.full(wanted + 1, index.totals["tokens"][0])
@@ -48,11 +48,10 @@ def learn_merges(corpus: SpelledCorpus, vocab_size: int, progress: Callable[[flo
         progress(step / wanted)
         if is_full(index):
             index, queue = index.doubled(), queue.doubled()
+        if lacks_space(tokens, base_size + step):
+            tokens = tokens.doubled()
         stop = min(wanted, step + min(4 + step // 2, _MOST_STEPS_AT_ONCE))  # early merges touch the most text
-        stop = step + 1 if greatest else stop  # each new token needs its place before the next is chosen
-        step, pairs_remain = _make_merges(index, queue, leaders, lengths, base_size, step, stop)
-        if greatest and pairs_remain:
-            greatest.add_merge(*leaders[step - 1, 0].item()[:2])
+        step, pairs_remain = _make_merges(index, queue, tokens, leaders, lengths, base_size, step, stop)
 
     joined_at = index.cells["joined_at"]
     del index, queue  # on a large corpus, memory is shortest during the copy below
@@ -61,10 +60,17 @@ def learn_merges(corpus: SpelledCorpus, vocab_size: int, progress: Callable[[flo
 
 @kernel
 def _make_merges(
-    index: PairIndex, queue: PairQueue, leaders: Array, lengths: Array, base_size: int, step: int, stop: int
+    index: PairIndex,
+    queue: PairQueue,
+    tokens: SortedTokens,
+    leaders: Array,
+    lengths: Array,
+    base_size: int,
+    step: int,
+    stop: int,
 ) -> tuple[int, bool]:
     """Returns how many merges are done, and whether any pair is left."""
-    while step < stop and not is_full(index):
+    while step < stop and not is_full(index) and not lacks_space(tokens, base_size + step):
         # 1. Take the best pair. Under BPE's rule, that is the most frequent one.
         found = take_best_pairs(index, queue)
         if not found:
@@ -76,8 +82,11 @@ def _make_merges(
             describe(index, queue.best[rank].pair, queue.best[rank].score, leaders[step, rank])
 
         # 3. Merge it everywhere into a new token, which also brings the counts up to date.
-        step += 1
-        merge_pair(index, best, base_size + step - 1, step)
+        new, step = base_size + step, step + 1
+        if len(tokens.greatest_first):
+            pair = index.pairs[best]
+            insert_token(tokens, queue.places, int64(pair.left), int64(pair.right), new)
+        merge_pair(index, best, new, step)
         rescore_after_merge(index, queue, best)
         lengths[step] = index.totals[0].tokens
     return step, True
