@@ -500,3 +500,8 @@ def test_a_corpus_that_looks_like_another_format_is_also_tried_as_plain_text(tex
     parsed = train(corpus, "bpe", 270, convention="cs336").merges
     assert check(corpus, [(merge.left, merge.right) for merge in parsed], convention="cs336").ok
     assert check_encoding(corpus, [(b"\x01", b"\x02")], list(text.encode())).ok
+
+
+def test_a_list_that_stops_early_is_called_too_short():
+    report = check(Corpus.from_text(TEXT), right()[:30], convention="cs336", vocab_size=300)
+    assert (report.step, report.headline) == (31, "Too short, under CS336: it stops after 30 right merges.")

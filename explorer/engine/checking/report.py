@@ -44,6 +44,10 @@ class Report:
     def headline(self) -> str:
         if self.step is None:
             return f"Right, under {self.rules.label}: {counted(self.merges, 'merge')}."
+        if self.found is None:
+            return (
+                f"Too short, under {self.rules.label}: it stops after {counted(self.merges, 'right merge')}."
+            )
         return f"Wrong from merge {self.step:,} of {self.merges:,}, under {self.rules.label}."
 
     @property
