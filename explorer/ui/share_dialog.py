@@ -71,11 +71,14 @@ def _offer(page: str) -> str | None:
             type="secondary",
         )
     if not query:
+        fits_without = (
+            needs_own_text and not left_out and snapshots.to_query(_take(page, with_own_text=False))
+        )
         st.write(
             "This view holds too much for a link. Send the session file instead: it **contains your text** "
             "and any model file in use, and opens from the sidebar."
             + " Or leave your corpus out."
-            * (needs_own_text and not left_out)
+            * bool(fits_without)
         )
         return None
     root = (st.context.url or "").rstrip("/").removesuffix(f"/{page}")

@@ -278,3 +278,10 @@ def test_the_glossary_finds_either_spelling_and_keeps_text_as_text(visit):
     expect(page.locator(".glossary dt").first).to_have_text("Normalisation")
     page.get_by_label("Find a term").fill("<img src=x onerror=alert(1)>")
     expect(page.locator(".notice")).to_contain_text("<img src=x onerror=alert(1)>")
+
+
+def test_a_step_says_when_its_numbers_are_for_another_corpus(visit):
+    page = visit("bpe", {"lesson": "tour", "lesson.number": 2})
+    expect(page.locator(".lesson-text")).not_to_contain_text("the lesson's corpus")
+    upload(page, ("mine.txt", b"hug 10\npug 5\npun 12\n"))
+    expect(page.locator(".lesson-text")).to_contain_text("the lesson's corpus")

@@ -39,6 +39,8 @@ def lesson_bar(page: str) -> None:
             except ExplorerError:  # the shell gives the cause, under the bar
                 _say(lesson, number, "This step needs a published tokenizer, which could not be opened.")
                 raise
+            if state.peek("corpus") != step.values["corpus"]:
+                text += " (That is on the lesson's corpus, which **Reset** brings back.)"
         # A step that turns Predict on asks the question, and does not answer it.
         is_answer = page == step.page and state.peek("predict") is True and not step.asks
         _say(lesson, number, text, is_answer=is_answer)

@@ -41,10 +41,11 @@ def one_sentence_every_way() -> None:
         for row in our_rows(both_rules=True)
     ]
     parts = pager.for_rows("start.part", sentence, pager.LINE)
-    show.picture(splits.rows([*baselines(sentence), *subwords], parts), "splits")
-    show.note(
-        f"All learned from: {state.corpus_label()}. ▁ is a space, ## continues a word, and </w> ends one."
-    )
+    picture = splits.rows([*baselines(sentence), *subwords], parts)
+    show.picture(picture, "splits")
+    has_ends = "&lt;/w&gt;" in picture
+    signs = "</w> ends a word, and ## continues one" if has_ends else "▁ is a space, and ## continues a word"
+    show.note(f"All learned from: {state.corpus_label()}. {signs}.")
 
 
 def growing_vocabulary() -> None:
