@@ -1,5 +1,6 @@
 """The Python calls that a program makes over and over, beside the same calls in `tokenizers`."""
 
+import compileall
 import subprocess
 import sys
 import time
@@ -93,6 +94,7 @@ def _opening(file: Path) -> list[str]:
 
 def _train_command(file: Path) -> list[str]:
     """The rest is starting Python and loading Numba."""
+    compileall.compile_dir(ROOT / "explorer", quiet=1)  # as installing does
     command = [sys.executable, "-m", "explorer", "train", str(file), "--vocab-size", str(VOCAB_SIZE)]
     command += ["--output", str(file.with_name("x.json"))]
     whole = min(times(partial(subprocess.run, command, cwd=ROOT, check=True, capture_output=True)))

@@ -11,7 +11,7 @@ import tokenizers
 from tokenizers import normalizers, pre_tokenizers
 
 from explorer.engine import ExplorerError, WordPieceTokenizer, load, train, word_cache
-from explorer.engine.formats import open_model
+from explorer.engine.formats import open_model, tokenizers_chunks
 from explorer.engine.formats.tokenizers_chunks import cuts_before_spaces
 from explorer.engine.formats.tokenizers_library import outline_of
 from explorer.engine.text.patterns import GPT4, GPT4O
@@ -36,6 +36,7 @@ PARTS = [
     "\0",
     "ﬁ",
     "\U0010ffff",
+    "，",
 ]
 OWN = [
     ("bpe", {}),
@@ -162,6 +163,26 @@ def test_a_long_text_is_cut_up_only_where_the_library_s_ids_stay(normalizer, pre
     library = library_with(normalizer, pre_tokenizer)
     assert cuts_before_spaces(json.loads(library.to_str())) == is_cut
     assert_ids_of(library, open_model("tokenizer.json", library.to_str().encode()))
+
+
+@pytest.mark.parametrize("added", ["the", "门，"])
+@pytest.mark.parametrize(("normalizer", "pre_tokenizer"), [pipeline[:2] for pipeline in PIPELINES])
+def test_a_text_with_few_spaces_keeps_the_library_s_ids(normalizer, pre_tokenizer, added, monkeypatch):
+    monkeypatch.setattr(tokenizers_chunks, "_PART_SIZE", 1)
+    library = library_with(normalizer, pre_tokenizer)
+    library.add_tokens([added])
+    text = "".join(awkward_texts(600)).replace(" ", "门，").replace("_", "の。").replace("!", "、")
+    assert len(tokenizers_chunks.parts_of(text)) > 100
+    expected = library.encode(text, add_special_tokens=False).ids
+    assert (
+        open_model("tokenizer.json", library.to_str().encode()).encode(text, allow_special=True) == expected
+    )
+
+
+def test_half_a_surrogate_pair_reaches_the_library_as_a_replacement_character():
+    tokenizer = open_model("tokenizer.json", library_with(None, pre_tokenizers.ByteLevel()).to_str().encode())
+    assert tokenizer.encode("a\ud800b") == tokenizer.encode("a\ufffdb")
+    assert tokenizer.encode_batch(["a", "\udc00"]) == tokenizer.encode_batch(["a", "\ufffd"])
 
 
 @pytest.mark.parametrize(

@@ -3,11 +3,14 @@
 The library normalises and splits every occurrence of a word, which takes most of its time. Nearly every
 pipeline ends a word before a space, and treats what follows without regard to what came before. For those
 the ids of a text are those of its chunks, end to end.
+
+Chinese and Japanese have few spaces, and repeat few chunks. Such a text is cut into long parts instead, which
+the library can share between its threads.
 """
 
 import re
 from collections.abc import Callable, Sequence
-from itertools import chain
+from itertools import chain, pairwise
 
 from explorer.engine.text.patterns import PATTERNS
 from explorer.engine.writers import pipeline
@@ -15,6 +18,8 @@ from explorer.engine.writers.pipeline import Json
 
 # After these characters, no normaliser leaves whitespace that a pattern could join to the space.
 _CUT = re.compile(r" (?<=[\w.,;:!?] )")
+_CLAUSE_END = re.compile("(?<=[\u3041-\u3096\u4e00-\u9fa5])[，。、]")  # after a hiragana or an ideograph
+_PART_SIZE = 1_000  # characters
 _DROPPING_SPACES = ("BertPreTokenizer", "Whitespace", "WhitespaceSplit")
 _LOCAL_NORMALIZERS = {
     "BertNormalizer",
@@ -51,6 +56,26 @@ def cuts_before_spaces(document: Json) -> bool:
     ]
     by_known_pattern = first in known or (first.get("type") == "ByteLevel" and first.get("use_regex", True))
     return bool(by_known_pattern) and normalizers <= {"NFC"}
+
+
+def cuts_after_clauses(document: Json) -> bool:
+    """Whether a tokenizer.json ends a word before ，。 and 、, and adds no space before a text."""
+    steps = pipeline.steps_of(document.get("pre_tokenizer"), "pretokenizers")
+    added = "".join(token["content"] for token in document.get("added_tokens") or [])
+    return (
+        cuts_before_spaces(document)
+        and all(step.get("type") in ("Digits", "Split", "ByteLevel") for step in steps)
+        and not any(step.get("add_prefix_space") for step in steps)
+        and set(added).isdisjoint("，。、")
+    )
+
+
+def parts_of(text: str) -> list[str]:
+    """A text cut at the ends of clauses, about once in `_PART_SIZE` characters."""
+    cuts = [0]
+    while end := _CLAUSE_END.search(text, cuts[-1] + _PART_SIZE):
+        cuts.append(end.start())
+    return [text[start:end] for start, end in pairwise([*cuts, len(text)])]
 
 
 def worth_cutting(texts: Sequence[str]) -> bool:

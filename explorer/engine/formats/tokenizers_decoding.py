@@ -39,14 +39,14 @@ class LibraryTableDecoder:
         self._decoder = library.tokenizer.decoder
         self._byte_level = isinstance(self._decoder, ByteLevel)
         self._later = TokenBytes(partial(self._bytes_after, [_BEFORE]), vocab_size)
-        first = TokenBytes(partial(self._bytes_after, []), vocab_size)
-        self._first = self._later if self._byte_level else first
+        self._first = TokenBytes(partial(self._bytes_after, []), vocab_size)
 
     def decode(self, ids: Iterable[int]) -> str:
         listed = whole_numbers(ids, self._vocab_size)
-        if not listed:
-            return ""
-        data = self._first[listed[0]] + b"".join(map(self._later.__getitem__, listed[1:]))
+        if self._byte_level or not listed:  # ByteLevel treats the first token like any other
+            data = b"".join(map(self._later.__getitem__, listed))
+        else:
+            data = self._first[listed[0]] + b"".join(map(self._later.__getitem__, listed[1:]))
         try:
             return data.decode()
         except UnicodeDecodeError:

@@ -4,8 +4,8 @@ import json
 import re
 from collections.abc import Sequence
 from functools import cached_property, partial
-from itertools import repeat
-from typing import Any
+from itertools import chain, repeat
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -26,8 +26,10 @@ from explorer.engine.formats.pretrained import (
 )
 from explorer.engine.formats.tokenizers_chunks import (
     CHUNK_FROM_SIZE,
+    cuts_after_clauses,
     cuts_before_spaces,
     encode_by_chunks,
+    parts_of,
     worth_cutting,
 )
 from explorer.engine.formats.tokenizers_decoding import LibraryTableDecoder, decodes_by_token
@@ -55,6 +57,19 @@ _MARKERS = "continuing_subword_prefix", "end_of_word_suffix"
 _NO_BYTE_ALIAS = re.compile(f"[^{re.escape(BYTE_ALIASES)}]")
 
 
+class Shortcuts(NamedTuple):
+    """The quicker ways to the library's own results that a file allows."""
+
+    by_chunks: bool = False  # these two are in tokenizers_chunks.py
+    by_parts: bool = False
+    by_token: bool = False  # tokenizers_decoding.py
+
+    @classmethod
+    def allowed_by(cls, document: Json) -> "Shortcuts":
+        by_token = decodes_by_token(document.get("decoder"))
+        return cls(cuts_before_spaces(document), cuts_after_clauses(document), by_token)
+
+
 class TokenizersLibrary(Library):
     name = "tokenizers"
 
@@ -62,16 +77,14 @@ class TokenizersLibrary(Library):
         self,
         data: bytes,
         pattern: str | None = None,
-        by_chunks: bool = False,
-        by_token: bool = False,
+        shortcuts: Shortcuts | None = None,
         trial: Trial | None = None,
     ) -> None:
-        """The two switches allow the shortcuts of tokenizers_chunks.py and tokenizers_decoding.py."""
         import tokenizers
 
         self.trial = trial or Trial()
         self.trial.before_encoding([""], False)  # loading runs the normaliser on the added tokens
-        self.data, self.pattern, self._by_chunks, self._by_token = data, pattern, by_chunks, by_token
+        self.data, self.pattern, self._shortcuts = data, pattern, shortcuts or Shortcuts()
         self.tokenizer = tokenizer = tokenizers.Tokenizer.from_buffer(data)
         tokenizer.encode_special_tokens = True  # as plain text
         dropout = getattr(tokenizer.model, "dropout", None)
@@ -84,16 +97,19 @@ class TokenizersLibrary(Library):
 
     def __reduce__(self) -> tuple[Any, ...]:
         """From the file again. The library's own pickle would lose the switch that was set above."""
-        return TokenizersLibrary, (self.data, self.pattern, self._by_chunks, self._by_token, self.trial)
+        return TokenizersLibrary, (self.data, self.pattern, self._shortcuts, self.trial)
 
     def encode(self, text: str, *, allow_special: bool = False) -> list[int]:
-        if len(text) >= CHUNK_FROM_SIZE:
-            return self.encode_batch([text], allow_special=allow_special)[0]
-        return self._encode_each(allow_special, [text])[0]
+        if len(text) < CHUNK_FROM_SIZE:
+            return self._encode_each(allow_special, [text])[0]
+        parts = parts_of(text) if self._shortcuts.by_parts and not worth_cutting([text]) else [text]
+        ids, *later = self.encode_batch(parts, allow_special=allow_special)
+        ids += chain.from_iterable(later)
+        return ids
 
     def encode_batch(self, texts: Sequence[str], *, allow_special: bool = False) -> list[list[int]]:
         encode_each = partial(self._encode_each, allow_special)
-        by_chunks = self._by_chunks and worth_cutting(texts)
+        by_chunks = self._shortcuts.by_chunks and worth_cutting(texts)
         return encode_by_chunks(texts, encode_each) if by_chunks else encode_each(texts)
 
     def offsets(self, text: str, *, allow_special: bool = False) -> list[tuple[int, int]]:
@@ -108,7 +124,7 @@ class TokenizersLibrary(Library):
             return self.tokenizer.decode(ids, skip_special_tokens=False)
 
     def quick_decoder(self, vocab_size: int) -> Decoder | None:
-        return LibraryTableDecoder(self, vocab_size).decode if self._by_token else None
+        return LibraryTableDecoder(self, vocab_size).decode if self._shortcuts.by_token else None
 
     def added_around(self, name: str) -> tuple[dict[int, str], list[int], list[int]]:
         """What the post-processor adds: each token's spelling by id, and the ids before and after a text."""
@@ -170,10 +186,7 @@ def open_tokenizer_json(
             document, data = to_version_1(document), None
         try:
             library = TokenizersLibrary(
-                data or json_bytes(document),
-                _single_pattern(document),
-                by_chunks=cuts_before_spaces(document),
-                by_token=decodes_by_token(document.get("decoder")),
+                data or json_bytes(document), _single_pattern(document), Shortcuts.allowed_by(document)
             )
         except ValueError:
             _name_unknown_stage(name, document)
