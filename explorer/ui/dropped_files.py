@@ -1,7 +1,7 @@
 """Taking each file from the sidebar's box as a corpus, a tokenizer or a session, and correcting that."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -49,11 +49,22 @@ def take(page: str) -> None:
     visit, record = state.visit(), _record()
     with record.lock:
         if arrived := visit.files_in(files.DROPPED).files:
-            _sort(visit, record, list(arrived))
+            merges = _merges_to_check(visit, page, arrived)
+            _sort(visit, record, [file for file in arrived if file not in merges])
+            if merges:
+                visit.add(files.MERGES, merges)
             visit.lists.pop(files.DROPPED, None)
         for file in model_files.open_waiting(visit):
             with _noting_changes(visit, record, [file]):
                 model_opener.choose(visit, f"upload:{file.name}", file.options["algorithm"], page)
+
+
+def _merges_to_check(visit: Visit, page: str, arrived: Sequence[File]) -> list[File]:
+    """On the Check view, merges with no vocabulary are to be checked, and are not half a tokenizer."""
+    is_checking = page == "bpe" and visit.choices.values.get("bpe.view") == "check"
+    if not is_checking or any(file.name.endswith("vocab.json") for file in arrived):
+        return []
+    return [file for file in arrived if "merges" in file.name.lower()]
 
 
 def _sort(visit: Visit, record: _Record, arrived: list[File]) -> None:

@@ -86,3 +86,9 @@ def test_merges_are_not_called_wrong_before_there_is_a_corpus(visit):
     upload(page, ("merges.txt", repr(student.cs336(TEXT, 20)).encode()), to="merges")
     expect(page.get_by_text("Now give the corpus")).to_be_visible()
     expect(card(page)).to_have_count(0)
+
+
+def test_the_sidebars_box_takes_a_students_corpus_and_merges_together(visit):
+    page = visit("bpe", CHECK)
+    upload(page, ("corpus.txt", TEXT.encode()), ("merges.txt", repr(student.cs336(TEXT, 20)).encode()))
+    expect(card(page)).to_contain_text("Right, under CS336: 20 merges")
