@@ -91,6 +91,16 @@ def test_the_checked_text_is_bounded_and_reaches_both_ends():
     assert sample.startswith("first") and sample.endswith("last") and len(sample.encode()) < 101_000
 
 
+def test_a_wordpiece_export_is_checked_on_words_that_its_library_can_finish():
+    tokenizer = train(LOW, "wordpiece").tokenizer
+    assert export.with_short_words("lo" * 150, tokenizer).split() == [
+        "lo" * 50 + "l",
+        "ol" * 50 + "o",
+        "lo" * 49,
+    ]
+    assert all(checked.files for checked in export.check_exports(tokenizer, "lo" * 20_000, lambda _: None))
+
+
 def test_added_tokens_stand_at_the_two_ends_of_a_long_text():
     tokenizer = train(LOW, "wordpiece", special_tokens=["[CLS]", "[SEP]"]).tokenizer
     text = "low " * (2 * view.PAGE + 1)

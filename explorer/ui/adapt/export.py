@@ -10,7 +10,7 @@ from explorer.engine.writers.id_map import USAGE
 from explorer.engine.writers.transformers_folder import zipped
 from explorer.ui import controls, saving, show
 from explorer.ui.adapt.subject import Subject
-from explorer.ui.inspect.export import sample_text
+from explorer.ui.inspect.export import sample_text, with_short_words
 
 
 def offer(subject: Subject, run: Adaptation, command: str) -> None:
@@ -22,7 +22,8 @@ def offer(subject: Subject, run: Adaptation, command: str) -> None:
     def build(_: Progress) -> tuple[bytes, Verification]:
         files = run.files()
         library = TokenizersLibrary(files["tokenizer.json"])
-        return zipped(files), compare(run.tokenizer, library, sample_text(subject.held_out))
+        text = with_short_words(sample_text(subject.held_out), run.tokenizer)
+        return zipped(files), compare(run.tokenizer, library, text)
 
     with section:
         data, check = subject.run(("export", run.vocab_size), "Checking the folder in its library", build)

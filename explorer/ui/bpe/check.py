@@ -20,6 +20,7 @@ _PICTURES = {"verdict": "Verdict", "player": "Step by step"}
 _EXAMPLE_CORPUS = "prose"
 _EXAMPLE_TEXT = "The others started to wonder whether the rest had heard."
 _LONGEST_TEXT = 20_000
+_BYTES_A_MERGE = 300  # of prose that takes as long as replaying one merge under the known mistakes
 _LONGEST_REPLAY = 300  # characters
 
 
@@ -74,7 +75,10 @@ def _trainer(file: File | None, merges: MergeList) -> None:
         key,
         "Checking the merges",
         lambda progress: Checker(corpus, **assignment).check(merges, progress),
-        size=cost.Cost(cost.of_text(corpus), needs_worker=bool(assignment.get("pattern"))),
+        size=cost.Cost(
+            cost.of_text(corpus) + _BYTES_A_MERGE * len(merges.pairs),
+            needs_worker=bool(assignment.get("pattern")),
+        ),
         public=not file and not any(assignment.values()),
     )
     is_own_list = file in state.visit().files_in(files.MERGES).files

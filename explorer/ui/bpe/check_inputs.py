@@ -73,7 +73,7 @@ def merges_of(file: File) -> MergeList:
         ("merge list", file.id),
         "Reading the merges",
         lambda _: parse_merges(name, decoded(name, data)),
-        size=len(data),
+        size=10 * len(data),  # a byte of merges takes as long as ten of prose
     )
 
 
