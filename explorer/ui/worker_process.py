@@ -7,6 +7,7 @@ copies of whatever it sends. A result waits in the worker until the server has m
 
 import io
 import pickle
+import time
 from collections.abc import Callable, Iterator, Sequence
 from multiprocessing.connection import Connection
 from typing import IO, Any, NamedTuple
@@ -24,6 +25,7 @@ Task = Callable[[Progress], Any]
 
 _LONG_BYTES = 10_000
 _CHUNK_BYTES = 1_000_000
+_REPORT_SECONDS = 0.05
 _IMPORTS_BYTES = 150_000_000  # a task may load this much of libraries, which is no part of its result
 
 # In a worker:
@@ -120,6 +122,19 @@ def take_chunk(chunk: bytearray) -> None:
     _task.write(chunk)
 
 
+def _reporter() -> Progress:
+    """It skips most reports, or a busy server would never get from reading them to Cancel."""
+    due = 0.0
+
+    def report(share: float) -> None:
+        nonlocal due
+        if time.monotonic() >= due:
+            due = time.monotonic() + _REPORT_SECONDS
+            _reports.send(float(share))
+
+    return report
+
+
 def perform() -> Outcome:
     global _result
     _task.seek(0)
@@ -127,7 +142,7 @@ def perform() -> Outcome:
     _task.truncate(_task.seek(0))
     before, failed = memory.own_bytes(psutil.Process()), False
     try:
-        value = task(lambda share: _reports.send(float(share)))
+        value = task(_reporter())
     except ExplorerError as problem:
         value, failed = problem, True
     housekeeping.hand_back()
