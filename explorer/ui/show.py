@@ -46,10 +46,14 @@ def solution(name: str) -> DeltaGenerator:
     return st.container(key=f"{'solution' if state.predicting() else 'shown'}-{name}")
 
 
-def chart(figure: charts.Chart, name: str, alt: str, *, following: bool = False) -> None:
-    """`following`: the figure has the shapes of `charts.following`."""
+def chart(
+    figure: charts.Chart, name: str, alt: str, *, following: bool = False, slide_height: int = 0
+) -> None:
+    """`following`: the figure has the shapes of `charts.following`. `slide_height` is for a projector."""
     from explorer.ui.ready_figure import ReadyFigure  # here, so that a page with no chart loads no Plotly
 
+    if slide_height and state.projecting():
+        figure = figure._replace(layout=figure.layout | {"height": slide_height})
     with frame(name, alt, kinds=("svg", "png")):
         st.plotly_chart(
             ReadyFigure(charts.with_font_size(figure, 17) if state.projecting() else figure),

@@ -12,6 +12,7 @@ from unicodedata import east_asian_width
 
 ELLIPSIS = "<span class='muted'>…</span>"
 _PADDING = 1.6  # with the gap to the next chip
+_CHIP = re.compile(r"""class=["'](?:tok |muted)""")
 _TAG = re.compile(r"<small>.*?</small>|<[^>]*>")  # an id under a chip adds no width
 
 Rows = Sequence[Sequence[str]]
@@ -20,7 +21,8 @@ Pager = Callable[[Rows, Starts], Sequence[slice]]  # gives the part of each row 
 
 
 def width(*chips: str) -> float:
-    return _PADDING * len(chips) + text_width(unescape(_TAG.sub("", "".join(chips))))
+    markup = "".join(chips)
+    return _PADDING * len(_CHIP.findall(markup)) + text_width(unescape(_TAG.sub("", markup)))
 
 
 def text_width(text: str) -> float:

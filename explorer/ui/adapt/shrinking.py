@@ -45,7 +45,7 @@ def view() -> None:
         sizes = adapting.sizes_to_plot(smallest, base.vocab_size)
         counts = chosen.run("costs", "Counting tokens", lambda _: run.count_tokens(chosen.held_out, sizes))
         alt = f"The text grows from {counts.tokens[-1]:,} to {counts.tokens[0]:,} tokens as fewer are kept"
-        show.chart(adapting.cost_curve(counts, size, width), "tokens-kept", alt)
+        show.chart(adapting.cost_curve(counts, size, width), "tokens-kept", alt, slide_height=390)
     with going:
         st.header("What goes", anchor=False)
         show.picture(adapting.what_goes(run), "what-goes", "The tokens that go")

@@ -1,7 +1,7 @@
 """The scorecard."""
 
 from explorer.engine.metrics.ranking import rank
-from explorer.ui import controls, show
+from explorer.ui import controls, show, state
 from explorer.ui.compare.lineup import Lineup
 from explorer.views.compare import scorecard
 
@@ -14,7 +14,9 @@ def view(lineup: Lineup) -> None:
     show.picture(scorecard.scorecard(split, entries, scores, ranking), "scorecard")
     with show.settings("definitions"):
         say_basis(lineup, scorecard.CAVEAT)
-    if section := controls.folded("More measures, and what they mean", "compare-measures"):
+    if not state.projecting() and (
+        section := controls.folded("More measures, and what they mean", "compare-measures")
+    ):
         with section:
             show.picture(scorecard.other_measures(split, entries, scores, ranking), "more-measures")
             show.html(scorecard.definitions(split))

@@ -31,7 +31,7 @@ def view(lineup: Lineup) -> None:
     figure = sizes.size_chart(entries, curves, costs, width(), lineup.size)
     with st.container(key="sizes"):  # side by side at a projector
         alt = "Tokens of test text against vocabulary size. The table has the figures."
-        show.chart(figure, "size-curve", alt)
+        show.chart(figure, "size-curve", alt, slide_height=480)
         by_size = sizes.size_table(entries, curves, width(), lineup.size or 0)
         show.html(by_size + sizes.point_table(entries, costs, width()))
     with show.settings("size-basis"):

@@ -11,7 +11,6 @@ from explorer.ui.compare import why
 from explorer.ui.compare.lineup import Lineup
 from explorer.ui.compare.scores import warn_if_unsplit
 from explorer.views.compare import aligned
-from explorer.views.compare.cells import Asked
 from explorer.views.compare.probes import PROBES, SHREDDED, probe_table, shredded_table, shredded_texts
 
 _TEXT, _LINES = "compare.text", "compare.lines"
@@ -41,14 +40,14 @@ def _side_by_side(lineup: Lineup) -> None:
     asked = why.explain(lineup, lambda entry: [text])
     with picture:
         if state.projecting():
-            _slide(lineup.subword, text, asked)  # it has no room for baselines
+            _slide(lineup.subword, text)  # it has no room for baselines
         else:
             show.picture(aligned.side_by_side(lineup.entries, text, asked), "side-by-side")
             show.note(aligned.KEY)
 
 
-def _slide(entries: Sequence[Entry], text: str, asked: Asked | None) -> None:
-    lines, most = aligned.lines(entries, text, asked), max(_ROWS_ON_A_SLIDE // (len(entries) + 1), 1)
+def _slide(entries: Sequence[Entry], text: str) -> None:
+    lines, most = aligned.lines(entries, text), max(_ROWS_ON_A_SLIDE // (len(entries) + 1), 1)
     first = most * pager.choose("compare.part", math.ceil(len(lines) / most), text)
     show.picture("".join(lines[first : first + most]), "side-by-side")
 

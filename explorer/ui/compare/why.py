@@ -6,7 +6,7 @@ import streamlit as st
 
 from explorer.engine.inspection.stages import follow
 from explorer.engine.metrics.ranking import Entry
-from explorer.ui import assets, controls, show, state
+from explorer.ui import assets, controls, state
 from explorer.ui.compare.lineup import Lineup
 from explorer.ui.inspect import why
 from explorer.ui.models import Model
@@ -26,11 +26,11 @@ def listen() -> None:
 
 
 def explain(lineup: Lineup, texts_of: Callable[[Entry], Sequence[str]]) -> Asked | None:
-    """Returns the token that is being explained."""
+    """Returns the token that is being explained. A slide has no room for that."""
     labels = {reference: entry.label for reference, entry in lineup.picked.items() if texts_of(entry)}
-    if not labels:
+    if not labels or state.projecting():
         return None
-    with show.settings("why"), st.container(key="why-compared"):
+    with st.container(key="why-compared"):
         with st.container(horizontal=True):
             controls.position_to_key(_MODEL, list(lineup.picked))
             reference = controls.select(_MODEL, "Why this token? Click one above, or choose", labels)

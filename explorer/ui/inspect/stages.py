@@ -33,5 +33,7 @@ def view() -> None:
             show.html(changes_html(stages))
     with both.container():
         if stages.ids:
-            why.draw(model, stages, index, state.flag(typed_text.ALLOW_SPECIAL))
+            why.draw(
+                model, stages, index, state.flag(typed_text.ALLOW_SPECIAL), picture=not state.projecting()
+            )
     typed_text.footer(model, text)

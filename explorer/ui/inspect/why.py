@@ -23,7 +23,7 @@ _TREE_ROOM, _PATH_ROOM = (900, 280), 55  # at a projector, in pixels and in char
 _LONGEST_SEARCH, _MOST_SEARCHES = 300, 40  # longest match needs its whole word, and a row for each token
 
 
-def draw(model: Model, stages: Stages, index: int, allow_special: bool) -> None:
+def draw(model: Model, stages: Stages, index: int, allow_special: bool, *, picture: bool = True) -> None:
     tokenizer, id = model.tokenizer, stages.ids[index]
     if stages.word_of[index] in stages.disputed:
         show.notice(
@@ -44,7 +44,8 @@ def draw(model: Model, stages: Stages, index: int, allow_special: bool) -> None:
             with show.settings("step-through", width="content"):
                 if st.button("Step through it", type="tertiary", icon=":material/arrow_forward:"):
                     _step_through(model, stages.surroundings(index, _LONGEST_WORD)[0])
-
+    if not picture:
+        return
     with st.container(key="why-parts", horizontal=True):
         with st.container(key="why-trace"):
             _trace(tokenizer, stages, index)

@@ -96,7 +96,9 @@ export function drawMerges(animation, step, sentence, concealed) {
   }
   const typed = div("merge-sentence");
   if (sentence?.words.length) {
-    const ids = sentence.words.flatMap((states) => states.findLast(([from]) => from <= step)[1]);
+    // Longest match can move other tokens too when it gains a piece, which would give that piece away.
+    const known = concealed ? Math.max(step - 1, 0) : step;
+    const ids = sentence.words.flatMap((states) => states.findLast(([from]) => from <= known)[1]);
     let room = sentence.room ?? Infinity;
     const shown = ids.filter((id) => (room -= chipWidth(labels[id])) >= 0);
     const count = ` · ${ids.length} token${ids.length === 1 ? "" : "s"}${room < 0 ? `, of which the first ${shown.length} fit here` : ""}`;
@@ -124,7 +126,7 @@ export function drawMerges(animation, step, sentence, concealed) {
     const entry = [span("times", whole(number)), chip(base + number - 1)];
     listed.push(div(number === step ? "word answer arriving" : "word", ...entry));
   }
-  const history = div("merge-list", element("h2", "", "Merges, in order"), div("word-list", ...listed));
+  const history = div("merge-list", element("h2", "", "Merges, in order"), step ? div("word-list", ...listed) : element("p", "note", "None yet"));
   const body = div("merge-body", main, rivals(animation, step, top, pairOf), history, typed);
   for (const row of body.querySelectorAll(".toks")) {
     shade(row.querySelectorAll(".tok:not(.joining > *)"));

@@ -45,6 +45,7 @@ class Reading extends LiveValue {
     const changed = data.text.join("") !== this.links.text.lines?.join("");
     patch(this.links.text, data.text);
     patch(this.links.ids, data.ids);
+    this.root.style.setProperty("--characters", Math.max(this.links.text.textContent.length, 25 * data.text.length));
     this.links.labels = data.labels;
     this.root.dataset.labels = JSON.stringify(data.labels); // for a saved copy
     this.root.querySelector(".tally").innerHTML = data.tally;

@@ -55,7 +55,8 @@ def view() -> None:
     )
     with stage:
         step = player.play("unigram.round", animation, label="Unigram training", unit="Round", autoplay=True)
-    show.note(_about_the_loss(history))
+    with st.container(key="about-the-loss"):
+        show.note(_about_the_loss(history))
     with show.settings("training-details"):
         _curves(model, history)
         with show.solution("story"):  # it tells of later rounds

@@ -13,7 +13,7 @@ from explorer.views.animation import Animation, from_frames
 
 _MISSES_SHOWN = 14  # for each piece; a long word would otherwise take thousands of steps
 _ROWS_SHOWN = 40
-_LINE, _LINES_ON_A_SLIDE = 70, 6  # a line is in characters
+_LINE, _MOST_LINES = 70, 6  # a line is in characters
 
 
 def attempts_html(tokenizer: WordPieceTokenizer, word: str, token: int | None = None) -> str:
@@ -21,7 +21,7 @@ def attempts_html(tokenizer: WordPieceTokenizer, word: str, token: int | None = 
     searches = _searches(tokenizer, word[: _ROWS_SHOWN * 8])
     rows = [_search_row(tokenizer, search, len(search)) for search in searches]
     verdict = _verdict(tokenizer, word, searches)
-    if token is not None and sum(math.ceil(paging.width(row) / _LINE) for row in rows) > _LINES_ON_A_SLIDE:
+    if token is not None and sum(map(_lines, rows)) > _MOST_LINES:
         token = len(rows) - 1 if searches[-1][-1].id is None else token
         verdict += f" This is row {token + 1} of {len(rows)}."
         rows = rows[token : token + 1]
@@ -54,6 +54,8 @@ def match_animation_and_highlight(
         searches, found = _searches(tokenizer, word), ""
         rows: list[str] = []
         for search in searches:
+            rows.append(_search_row(tokenizer, search, len(search)))
+            earlier = "".join(_latest(rows)[:-1])
             for shown, attempt in enumerate(search, 1):
                 trying = tokens.text_chip(tokens.visible(attempt.piece), "ghost lit")
                 rest = f"<span class='unread'>{escape(tokens.visible(word[attempt.end :]))}</span>"
@@ -63,16 +65,15 @@ def match_animation_and_highlight(
                 headline = (
                     f"Is {trying.replace(' lit', '')} in the vocabulary? <span class='answer'>{answer}</span>"
                 )
-                history = "".join([*rows[-3:], _search_row(tokenizer, search, shown, "answer")])
+                history = earlier + _search_row(tokenizer, search, shown, "answer")
                 frames.append(frame(number, tokens.row([found, trying, rest]), headline, history))
-            rows.append(_search_row(tokenizer, search, len(search)))
             found += _attempt_chip(tokenizer, search[-1])
         if not searches or searches[-1][-1].id is None:
             frames.append(
-                frame(number, done[number], _verdict(tokenizer, word, searches), "".join(rows[-4:]))
+                frame(number, done[number], _verdict(tokenizer, word, searches), "".join(_latest(rows)))
             )
         if (attempts := max(map(len, searches), default=0)) > most_attempts:
-            most_attempts, highlight, longest_search = attempts, len(frames) - 1, "".join(rows[-4:])
+            most_attempts, highlight, longest_search = attempts, len(frames) - 1, "".join(_latest(rows))
     total = counted(sum(map(len, final)), "token")
     frames.append(frame(len(words), "", f"<span class='solved'>Done: {total}.</span>", longest_search))
     return from_frames(frames), highlight
@@ -106,6 +107,18 @@ def _searches(tokenizer: WordPieceTokenizer, word: str) -> list[list[Attempt]]:
     for attempt in tokenizer.trace(word, longest=max(_MISSES_SHOWN, 600 // max(len(word), 1))):
         by_start.setdefault(attempt.start, []).append(attempt)
     return list(by_start.values())
+
+
+def _lines(row: str) -> int:
+    return math.ceil(paging.width(row) / _LINE)
+
+
+def _latest(rows: list[str]) -> list[str]:
+    """The last row, and as many of the three before it as fit on a screen."""
+    kept = rows[-4:]
+    while len(kept) > 1 and sum(map(_lines, kept)) > _MOST_LINES:
+        del kept[0]
+    return kept
 
 
 def _search_row(tokenizer: WordPieceTokenizer, search: list[Attempt], shown: int, last: str = "") -> str:

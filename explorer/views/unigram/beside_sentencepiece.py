@@ -80,7 +80,10 @@ def overlap_html(overlap: Overlap, theirs: UnigramTokenizer) -> str:
         + "</section>"
         for name, pieces in groups.items()
     )
-    return f"<div class='overlap-bar' aria-hidden='true'>{bar}</div><div class='overlap'>{sections}</div>"
+    return (
+        "<p class='lead-in'>The pieces in their vocabularies, with the likeliest of each group:</p>"
+        f"<div class='overlap-bar' aria-hidden='true'>{bar}</div><div class='overlap'>{sections}</div>"
+    )
 
 
 def answers_html(

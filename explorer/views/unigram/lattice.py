@@ -72,7 +72,9 @@ def viterbi_dot(lattice: Lattice, window: range, drawn: Iterable[int], scale: Sc
     drawing.box("best", (-drawing.cell / 2 - 12, floor), "best", 22, 30, "lat-caption")
     for position, text in cells.items():
         place = (drawing.x(position), floor)
-        drawing.box(f"t{position}", place, text, drawing.cell - 2, 31, f"lat-cell p{position}")
+        drawing.box(
+            f"t{position}", place, text, drawing.cell - 3, 31, f"lat-cell p{position}", style="filled"
+        )
     return drawing.finish()
 
 
@@ -171,13 +173,21 @@ class _Drawing:
         return min(max(along, -_OVERHANG), len(self.window) * self.cell + _OVERHANG)
 
     def box(
-        self, name: str, at: Point, text: str, width: float, height: float, classes: str, size: float = _FONT
+        self,
+        name: str,
+        at: Point,
+        text: str,
+        width: float,
+        height: float,
+        classes: str,
+        size: float = _FONT,
+        **more: str,
     ) -> None:
         from graphviz import nohtml
 
         label = r"\n".join(map(for_dot, text.split("\n")))
         sizes = {"width": f"{width / 72:.3f}", "height": f"{height / 72:.3f}", "fontsize": f"{size:.1f}"}
-        self.graph.node(name, nohtml(label), pos=_points([at]), **sizes, **{"class": classes})
+        self.graph.node(name, nohtml(label), pos=_points([at]), **sizes, **more, **{"class": classes})
 
     def piece(self, index: int, weight: float, marks: str) -> None:
         edge, y, note = self.lattice.edges[index], self.heights[index], self.notes[index]

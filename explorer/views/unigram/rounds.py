@@ -11,11 +11,12 @@ from explorer.engine.vocabulary import BYTE_PIECES
 from explorer.engine.wording import counted, signed
 from explorer.views import markup, tokens
 from explorer.views.animation import Animation, from_frames
-from explorer.views.paging import ELLIPSIS
+from explorer.views.paging import ELLIPSIS, stretch
 from explorer.views.unigram.probabilities import amount, precise_amount
 
 _EACH_SIDE = 3  # pieces shown on each side of the cut
-_MOST_CHARACTERS, _MOST_SEEDS, _MOST_RESPLITS, _MOST_TOKENS, _MOST_BARS = 60, 36, 3, 18, 60
+_MOST_CHARACTERS, _MOST_SEEDS, _MOST_RESPLITS, _MOST_BARS = 44, 36, 3, 60
+_TEXT_ROOM = 66  # characters
 _BYTES = frozenset(BYTE_PIECES)
 
 
@@ -40,7 +41,9 @@ def rounds_animation(history: History, made: Sequence[FrameParts], text: str) ->
         scores = record.scores if step == last else record.start_scores
         pieces = history.tokenizer(min(step, last - 1), scores, among).tokenize(text)
         changed = [piece for piece in pieces if before is not None and piece not in before]
-        yours = chips(history, pieces[:_MOST_TOKENS], lit=changed) + ELLIPSIS * (len(pieces) > _MOST_TOKENS)
+        yours = tokens.row(
+            stretch([chip(history, piece, "lit" * (piece in changed)) for piece in pieces], 0, _TEXT_ROOM)
+        )
         hidden = "solved" if step == last else "answer" * (step > 0)
         frames.append(
             f"{parts.head}<div class='round-body'><div>{parts.main}</div><div class='{hidden}'>"
@@ -57,8 +60,8 @@ def chip(history: History, piece: str, classes: str = "") -> str:
     return tokens.piece_chip(piece, history.run.settings.notation, classes)
 
 
-def chips(history: History, pieces: Iterable[str], lit: Sequence[str] = ()) -> str:
-    return tokens.row(chip(history, piece, "lit" * (piece in lit)) for piece in pieces)
+def chips(history: History, pieces: Iterable[str]) -> str:
+    return tokens.row(chip(history, piece) for piece in pieces)
 
 
 def resplit_rows(history: History, resplits: Iterable[Resplit]) -> str:
