@@ -166,6 +166,7 @@ def _take(page: str, *, with_own_text: bool) -> Snapshot:
         test,
         {file.name: file.content() for file in lists.get(files.MORPHEMES, ())},
         {file.name: file.content() for file in merges},
+        reads.whole_files,
     )
 
 

@@ -47,6 +47,7 @@ class Snapshot:
     test: Corpus | None = None  # the files that Compare scores on
     morphemes: dict[str, bytes] = field(default_factory=dict)  # Compare's list of them, by its file's name
     merges: dict[str, bytes] = field(default_factory=dict)  # the list that Check is given, likewise
+    whole_files: bool = False  # send the corpus's files with their unread fields and markup
 
 
 def to_query(snapshot: Snapshot) -> str | None:
@@ -89,7 +90,9 @@ def from_file(data: bytes) -> Snapshot:
 
 
 def corpus_to_bytes(corpus: Corpus) -> bytes:
-    return _encoded([_document_to_json(document, as_saved=True) for document in corpus.documents])
+    return _encoded(
+        [_document_to_json(document, as_saved=True, unparsed=True) for document in corpus.documents]
+    )
 
 
 def documents_from_bytes(data: bytes) -> list[Document]:
@@ -105,7 +108,10 @@ def _to_json(snapshot: Snapshot) -> bytes:
     is_check = bool(snapshot.merges) or "check.convention" in snapshot.values | snapshot.defaults
     for key, corpus in ("documents", snapshot.corpus), ("test_documents", snapshot.test):
         if corpus:
-            content[key] = [_document_to_json(each, as_saved=is_check) for each in corpus.documents]
+            content[key] = [
+                _document_to_json(each, as_saved=is_check, unparsed=snapshot.whole_files)
+                for each in corpus.documents
+            ]
     for key, files in (
         ("models", snapshot.model_files),
         ("morphemes", snapshot.morphemes),
@@ -116,10 +122,10 @@ def _to_json(snapshot: Snapshot) -> bytes:
     return _encoded(content)
 
 
-def _document_to_json(document: Document, *, as_saved: bool) -> dict[str, Any]:
-    """`as_saved`: add the text with its own line ends or its markup, on which a check can depend."""
+def _document_to_json(document: Document, *, as_saved: bool, unparsed: bool) -> dict[str, Any]:
+    """A check can depend on the text's own line ends (`as_saved`), or on the whole file (`unparsed`)."""
     content: dict[str, Any] = {"name": document.name}
-    if as_saved and document.reading.unparsed:
+    if unparsed and document.reading.unparsed:
         content["unparsed"] = b"".join(document.reading.unparsed()).decode()
     if document.counts is not None:
         return content | {"counts": dict(document.counts)}

@@ -27,6 +27,7 @@ class Reads:
     values: dict[str, Any] = field(default_factory=dict)  # each as it was used, whether set or a default
     texts: set[str] = field(default_factory=set)  # the names of those that are free text
     lists: dict[str, list[File]] = field(default_factory=dict)
+    whole_files: bool = False  # of the corpus, and not only the text that was taken from them
 
 
 # A page reads hundreds of values, and each look into `st.session_state` takes a lock and checks for input.

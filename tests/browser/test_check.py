@@ -1,10 +1,23 @@
 """A student's way through the BPE page's Check view."""
 
+import gzip
+import json
+
 from playwright.sync_api import expect
 
 from tests.support import student_bpe as student
 from tests.support.browser import ROOT, settle, upload
-from tests.support.controls import choose, press, reload, remove, shared_link, step_shown, type_into, unfold
+from tests.support.controls import (
+    choose,
+    press,
+    reload,
+    remove,
+    session_file,
+    shared_link,
+    step_shown,
+    type_into,
+    unfold,
+)
 
 TEXT = (ROOT / "sample_models/texts/prose.txt").read_text("utf-8")[:900].replace(". ", ".\r\n\r\n")
 CHECK = {"bpe.view": "check"}
@@ -92,3 +105,15 @@ def test_the_sidebars_box_takes_a_students_corpus_and_merges_together(visit):
     page = visit("bpe", CHECK)
     upload(page, ("corpus.txt", TEXT.encode()), ("merges.txt", repr(student.cs336(TEXT, 20)).encode()))
     expect(card(page)).to_contain_text("Right, under CS336: 20 merges")
+
+
+def test_a_link_holds_a_files_unread_fields_only_if_the_verdict_is_about_them(visit):
+    lines = TEXT[:300].split("\r\n\r\n")
+    records = "".join(json.dumps({"text": line, "email": "kim@example.org"}) + "\n" for line in lines)
+    page = visit("bpe", CHECK)
+    upload(page, ("corpus.txt", records.encode()), to="checked")
+    sent = gzip.decompress(session_file(page)[1])
+    assert b"email" not in sent and lines[0][:20].encode() in sent
+
+    upload(page, ("merges.txt", repr(student.cs336(records, 20)).encode()), to="merges")
+    expect(card(visit(url=shared_link(page)))).to_contain_text("Right, under CS336: 20 merges")

@@ -62,7 +62,8 @@ class Checker:
         if parsed.ok or not self._on_plain_text:
             return parsed
         plain = self._on_plain_text._check(merges, progress)
-        plain = replace(plain, notes=("The corpus was read as plain text, exactly as written.", *plain.notes))
+        notes = "The corpus was read as plain text, exactly as written.", *plain.notes
+        plain = replace(plain, notes=notes, is_on_whole_files=True)
         return max(parsed, plain, key=lambda report: (report.ok, bool(report.mistakes), report.step or 0))
 
     def _check(self, merges: MergeList, progress: Progress) -> Report:

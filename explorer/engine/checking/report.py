@@ -35,6 +35,7 @@ class Report:
     unmade: bytes | None = None  # a token of `found` that does not exist at that step
     mistakes: tuple[Mistake, ...] = ()  # which together reproduce the whole list
     notes: tuple[str, ...] = ()
+    is_on_whole_files: bool = False  # with the fields and the markup that the corpus had left out
 
     @property
     def ok(self) -> bool:

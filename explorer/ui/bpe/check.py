@@ -81,6 +81,7 @@ def _trainer(file: File | None, merges: MergeList) -> None:
         ),
         public=not file and not any(assignment.values()),
     )
+    state.reads().whole_files = report.is_on_whole_files
     is_own_list = file in state.visit().files_in(files.MERGES).files
     if is_own_list and not report.ok and state.corpus_name() == DEFAULT_SAMPLE:  # nobody chose that corpus
         show.notice("Now give the corpus that you trained on, or choose it in the sidebar.")
