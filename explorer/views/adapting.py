@@ -87,7 +87,7 @@ def outcome(run: Adaptation, texts: Sequence[tuple[str, TokenCounts]], width: in
         lost = f"; {unknown[0]:,} → {unknown[1]:,} unknown" if any(unknown) else ""
         tiles.append((name, f"{before:,} → {after:,} tokens", _change(before, after) + lost))
     rows = run.vocab_size - run.base.vocab_size
-    arithmetic = f"{counted(abs(rows), 'row')} × {width:,}" + (", still to be trained" if rows > 0 else "")
+    arithmetic = f"{counted(abs(rows), 'row')}{' to train' * (rows > 0)}, if each is {width:,} wide"
     tiles.append(("Embedding parameters", f"{rows * width:+,}".replace("-", "−"), arithmetic))
     cells = (
         f"<div><small>{escape(name)}</small><b>{figure}</b><small>{escape(remark)}</small></div>"

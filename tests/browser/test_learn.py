@@ -273,6 +273,14 @@ def test_the_quiz_counts_first_answers(visit):
     expect(page.get_by_text("1 right of 2 answered")).to_be_visible()
 
 
+def test_the_quiz_ends_with_the_score_and_what_to_look_at_again(visit):
+    page = visit("learn", {"learn.view": "quiz", "learn.question": len(QUESTIONS), "projector": True})
+    press(page, QUESTIONS[-1].right)
+    result = page.locator("p", has_text=f"You got 1 of {len(QUESTIONS)} right")
+    expect(result).to_contain_text(f", {len(QUESTIONS) - 1}.")
+    assert not slide_faults(page)
+
+
 def test_the_glossary_finds_either_spelling_and_keeps_text_as_text(visit):
     page = visit("learn", {"learn.view": "glossary", "learn.find": "Normalization"})
     expect(page.locator(".glossary dt").first).to_have_text("Normalisation")

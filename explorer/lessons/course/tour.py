@@ -87,7 +87,7 @@ def unigram_learns(page: PageState) -> str:
     return (
         f"**Unigram learns by pruning.** It starts with too many pieces, here {len(rounds[0].seeds)}, and "
         "gives each a probability. Every round drops those that the text would miss least, until "
-        f"{len(rounds[-1].seeds)} are left. It never merges."
+        f"{len(rounds[-1].seeds)} are left beside `<unk>`. It never merges."
     )
 
 

@@ -1,5 +1,7 @@
 """The quiz, a question at a time, so that it suits a phone and a show of hands alike."""
 
+from collections.abc import Mapping
+
 import streamlit as st
 
 from explorer.lessons.exercises import LARGEST_SEED
@@ -40,6 +42,8 @@ def quiz() -> None:
             show.html(
                 f"<p class='notice {style}' role='status'>{to_html(f'{verdict} {question.reason}')}</p>"
             )
+        if number == len(QUESTIONS) and number in chosen:
+            show.html(paragraph(_result(chosen)))
         with st.container(horizontal=True, vertical_alignment="center"):
             controls.button(
                 "Previous",
@@ -60,6 +64,12 @@ def quiz() -> None:
                 controls.button("Start again", on_click=_start_again)
             if number in chosen:  # sooner, its title could give the answer away
                 link_to(question.lesson, "quiz-lesson")
+
+
+def _result(chosen: Mapping[int, str]) -> str:
+    missed = [str(asked) for asked, each in enumerate(QUESTIONS, 1) if chosen.get(asked) != each.right]
+    score = f"**You got {len(QUESTIONS) - len(missed)} of {len(QUESTIONS)} right.**"
+    return f"{score} Look again at {', '.join(missed)}." if missed else score
 
 
 def _answer_to(number: int) -> str:
