@@ -44,6 +44,11 @@ def button(
             assets.component("saver")(key="hidden-saver", data=request.message, on_saved_change=_saved)
 
 
+def file_button(name: str, data: bytes) -> None:
+    """For a file that is ready. `name` is our own, since a label is Markdown."""
+    button(f"{name} ({max(len(data) / 1000, 1):,.0f} KB)", lambda: data, name, type="primary")
+
+
 def drop_unmet_request() -> None:
     """Call at the end of a run. Otherwise a button that has left the page would answer on its return."""
     if (request := st.session_state.get("download")) and request.message is None:

@@ -7,8 +7,8 @@ from explorer.engine.errors import ExplorerError
 from explorer.engine.formats.config import Config
 from explorer.engine.formats.known_ranks import KNOWN_RANKS, PATTERNS, TEKKEN_SPECIAL_TOKENS
 from explorer.engine.formats.pretrained import library_errors
+from explorer.engine.formats.text_files import checked_size
 from explorer.engine.formats.tiktoken_library import Ranks, open_ranks
-from explorer.engine.limits import LIMITS
 from explorer.engine.text.user_pattern import pattern_for
 from explorer.engine.tokenizer import Tokenizer
 from explorer.engine.writers.pipeline import Json
@@ -65,8 +65,8 @@ def open_tekken(name: str, document: Json, config: Config) -> Tokenizer:
     with library_errors(f"{name} is a damaged tekken.json", "Download it again."):
         options = document["config"]
         reserved, size = options["default_num_special_tokens"], options["default_vocab_size"]
-        if not 0 <= reserved < size <= LIMITS.vocab_size:
-            raise ExplorerError(f"{name} has {size:,} ids. Use a model with 1 to {LIMITS.vocab_size:,}.")
+        if not 0 <= reserved < checked_size(name, size):
+            raise ValueError(f"{reserved:,} of its {size:,} ids are reserved")
         entries = document["vocab"][: size - reserved]
         ranks = {b64decode(entry["token_bytes"]): entry["rank"] + reserved for entry in entries}
         _check(name, ranks, size - reserved)

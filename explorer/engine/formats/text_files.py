@@ -6,8 +6,15 @@ import re
 from typing import Any
 
 from explorer.engine.errors import ExplorerError
+from explorer.engine.limits import LIMITS
 
 REMEDY = "Open a tokenizer.json, a SentencePiece .model, a rank file, a tekken.json or a vocab.txt."
+
+
+def checked_size(name: str, size: int) -> int:
+    if not 0 < size <= LIMITS.vocab_size:
+        raise ExplorerError(f"{name} has {size:,} ids. Use a model with 1 to {LIMITS.vocab_size:,}.")
+    return size
 
 
 def encoding_of(data: bytes) -> str:

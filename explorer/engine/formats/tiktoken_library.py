@@ -12,7 +12,7 @@ from explorer.engine.errors import ExplorerError
 from explorer.engine.formats.config import Config
 from explorer.engine.formats.known_ranks import TEKKEN_PATTERN
 from explorer.engine.formats.pretrained import Library, PretrainedBPE, PretrainedVocabulary, library_errors
-from explorer.engine.limits import LIMITS
+from explorer.engine.formats.text_files import checked_size
 from explorer.engine.text.document import well_formed
 from explorer.engine.text.patterns import PATTERNS, WHOLE_TEXT
 from explorer.engine.text.units import BYTE_ALIASES, Notation
@@ -106,9 +106,7 @@ def open_ranks(
     trusted: bool = False,
 ) -> Tokenizer:
     """`trusted`: the pattern is known to be quick, though it is not one of ours."""
-    size = max([*ranks.values(), *special_tokens.values()]) + 1
-    if size > LIMITS.vocab_size:
-        raise ExplorerError(f"{name} has {size:,} ids. Use a model with 1 to {LIMITS.vocab_size:,}.")
+    size = checked_size(name, max([*ranks.values(), *special_tokens.values()]) + 1)
     if missing := sum(bytes([byte]) not in ranks for byte in range(256)):
         raise ExplorerError(
             f"{name} lacks {missing} of the 256 single bytes, so it is truncated. Download it again."

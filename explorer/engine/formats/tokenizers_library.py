@@ -24,6 +24,7 @@ from explorer.engine.formats.pretrained import (
     byte_pieces,
     library_errors,
 )
+from explorer.engine.formats.text_files import checked_size
 from explorer.engine.formats.tokenizers_chunks import (
     CHUNK_FROM_SIZE,
     cuts_after_clauses,
@@ -36,7 +37,6 @@ from explorer.engine.formats.tokenizers_decoding import LibraryTableDecoder, dec
 from explorer.engine.formats.tokenizers_splitter import PipelineSplitter
 from explorer.engine.formats.trials import Trial
 from explorer.engine.formats.version_2 import to_version_1
-from explorer.engine.limits import LIMITS
 from explorer.engine.text.document import excerpt, well_formed
 from explorer.engine.text.patterns import GPT2
 from explorer.engine.text.units import BYTE_ALIASES, CONTINUATION_MARK, Notation
@@ -253,7 +253,7 @@ def _vocabulary(
     added = tokenizer.get_added_tokens_decoder()
     spellings = always_added | {id: token.content for id, token in added.items()}
     beyond = {id: spelling for id, spelling in spellings.items() if id >= len(own) or not own[id]}
-    size = _checked_size(name, max(len(own), max(beyond, default=-1) + 1))
+    size = checked_size(name, max(len(own), max(beyond, default=-1) + 1))
     pieces = own + [""] * (size - len(own))
     for id, spelling in beyond.items():
         pieces[id] = spelling
@@ -285,14 +285,8 @@ def _own_pieces(name: str, tokenizer: Any) -> list[str]:
     pieces = list(map(tokenizer.model.id_to_token, range(tokenizer.get_vocab_size(with_added_tokens=False))))
     if None in pieces:
         by_id = {id: piece for piece, id in sorted(tokenizer.get_vocab(with_added_tokens=False).items())}
-        return list(map(by_id.get, range(_checked_size(name, max(by_id) + 1)), repeat("")))
+        return list(map(by_id.get, range(checked_size(name, max(by_id) + 1)), repeat("")))
     return pieces
-
-
-def _checked_size(name: str, size: int) -> int:
-    if not 0 < size <= LIMITS.vocab_size:
-        raise ExplorerError(f"{name} has {size:,} ids. Use a model with 1 to {LIMITS.vocab_size:,}.")
-    return size
 
 
 def _rebuild(

@@ -8,9 +8,7 @@ from typing import Any
 from explorer.engine.formats.pretrained import library_errors, word_cutter
 from explorer.engine.formats.trials import Trial
 from explorer.engine.text.document import well_formed
-from explorer.engine.text.units import BYTE_ALIASES, SPACE_MARK, Notation
-
-_ALIAS_TO_BYTE = str.maketrans(BYTE_ALIASES, bytes(range(256)).decode("latin-1"))
+from explorer.engine.text.units import ALIAS_TO_BYTE, SPACE_MARK, Notation
 
 
 class PipelineSplitter:
@@ -79,7 +77,7 @@ class PipelineSplitter:
 
     def _as_text(self, word: str) -> str:
         if self.notation is Notation.BYTES:
-            return word.translate(_ALIAS_TO_BYTE).encode("latin-1", "replace").decode(errors="replace")
+            return word.translate(ALIAS_TO_BYTE).encode("latin-1", "replace").decode(errors="replace")
         return word.replace(SPACE_MARK, " ") if self.notation is Notation.SPACE else word
 
 

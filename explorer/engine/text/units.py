@@ -24,7 +24,7 @@ SPACE_MARK, END_MARK, CONTINUATION_MARK = "▁", "</w>", "##"
 _VISIBLE = [*range(0x21, 0x7F), *range(0xA1, 0xAD), *range(0xAE, 0x100)]
 _HIDDEN = sorted(set(range(256)) - set(_VISIBLE))
 BYTE_ALIASES = "".join(chr(256 + _HIDDEN.index(b) if b in _HIDDEN else b) for b in range(256))
-_ALIAS_TO_BYTE = {ord(alias): byte for byte, alias in enumerate(BYTE_ALIASES)}
+ALIAS_TO_BYTE = {ord(alias): byte for byte, alias in enumerate(BYTE_ALIASES)}
 _ALIASES = frozenset(BYTE_ALIASES)
 
 # Words are joined with a character that Unicode sets aside for such uses, which then becomes their gaps.
@@ -172,7 +172,7 @@ class Notation(Enum):
         if self is _BYTES:
             # A pretrained vocabulary may also hold added tokens, which are written as plain text.
             aliased = _ALIASES.issuperset(piece)
-            return piece.translate(_ALIAS_TO_BYTE) if aliased else utf8(piece).decode("latin-1")
+            return piece.translate(ALIAS_TO_BYTE) if aliased else utf8(piece).decode("latin-1")
         if self is _SPACE:
             return piece.replace(SPACE_MARK, " ")
         if self is _END_OF_WORD:

@@ -30,8 +30,7 @@ def offer(subject: Subject, run: Adaptation, command: str) -> None:
         if not check.ok:
             show.error(f"Not offered. {check.summary}")
             return
-        label = f"adapted.zip ({max(len(data) / 1000, 1):,.0f} KB)"
-        saving.button(label, data.__bytes__, "adapted.zip", type="primary")
+        saving.file_button("adapted.zip", data)
         show.notice(f"✓ {check.summary}")
         if run.vocab_size > run.base.vocab_size:
             effect = (

@@ -118,8 +118,7 @@ def _card(checked: Checked, tokenizer: Tokenizer) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.header(checked.label, anchor=False)
         for name, data in checked.files.items():
-            label = f"{name} ({max(len(data) / 1000, 1):,.0f} KB)"
-            saving.button(label, data.__bytes__, name, type="primary")
+            saving.file_button(name, data)
     if not checked.files:
         show.error(f"Not offered. {checked.summary}")
         return
