@@ -7,7 +7,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -67,7 +67,9 @@ def serving(
         yield f"http://127.0.0.1:{port}", process
     finally:
         for child in psutil.Process(process.pid).children() if process.poll() is None else []:
-            child.kill()  # the compiler, if it is still at work
+            with suppress(psutil.Error):
+                if "explorer.ui.warmup" in child.cmdline():  # the others end with the server, and tidy up
+                    child.kill()
         process.kill()
         process.wait()
 
