@@ -1,7 +1,8 @@
 """How hot loops run: written once in plain Python, and compiled by Numba when that pays.
 
-A `@kernel` is a function that ordinary code calls, and a `@helper` is one that a kernel calls. On a small
-input a kernel is simply interpreted, so that a short example never waits for the compiler.
+A `@kernel` is a function that ordinary code calls, and a `@helper` is one that a kernel calls. For both uses,
+write a helper and wrap it with `kernel(...)`. On a small input a kernel is simply interpreted, so that a short
+example never waits for the compiler.
 
 Numba counts references to the arrays that a helper is given, which can double the time of a tight loop. It
 leaves the counting out if the helper's last use of each array is outside any `if`, as in the hot helpers.

@@ -1,5 +1,7 @@
 """The ids of words met lately. Most words of a short text have been in an earlier one.
 
+A word's ids are kept as the bytes of 32-bit integers, which a kernel can write and `bytes.join` can join.
+
 Each thread has its own caches. So they need no lock, and a tokenizer that a server's visitors share holds
 none of their words.
 """
@@ -20,7 +22,7 @@ class WordCache:
         self._characters = 0
 
     def encode(self, words: list[str], packed_ids: Callable[[list[str]], list[bytes]]) -> list[int]:
-        """The ids of the words in a row. Only the new ones go to `packed_ids`: see `WordModel`."""
+        """The ids of the words in a row. Only the new ones go to `packed_ids`."""
         known = self._ids
         if new := [*filterfalse(known.__contains__, words)]:
             if len(new) > _FEW_WORDS:

@@ -155,7 +155,7 @@ def assert_ids_of(library, tokenizer):
         library.encode_special_tokens = not allow_special
         expected = [library.encode(text, add_special_tokens=False).ids for text in texts]
         assert tokenizer.encode_batch(texts, allow_special=allow_special) == expected
-        assert tokenizer.encode(texts[-1], allow_special=allow_special) == expected[-1]
+        assert [tokenizer.encode(text, allow_special=allow_special) for text in texts] == expected
 
 
 @pytest.mark.parametrize(("normalizer", "pre_tokenizer", "is_cut"), PIPELINES)
@@ -181,7 +181,8 @@ def test_a_text_with_few_spaces_keeps_the_library_s_ids(normalizer, pre_tokenize
 
 def test_half_a_surrogate_pair_reaches_the_library_as_a_replacement_character():
     tokenizer = open_model("tokenizer.json", library_with(None, pre_tokenizers.ByteLevel()).to_str().encode())
-    assert tokenizer.encode("a\ud800b") == tokenizer.encode("a\ufffdb")
+    for text in "a\ud800b", "a \ud800 b":
+        assert tokenizer.encode(text) == tokenizer.encode(text.replace("\ud800", "\ufffd"))
     assert tokenizer.encode_batch(["a", "\udc00"]) == tokenizer.encode_batch(["a", "\ufffd"])
 
 

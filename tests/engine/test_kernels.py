@@ -3,9 +3,10 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 
-from explorer.engine import Corpus, train
+from explorer.engine import Corpus, kernels, ragged, train
 from explorer.engine.kernels import KERNELS
 from explorer.ui.warmup import exercise_kernels
 
@@ -37,6 +38,20 @@ def test_warming_up_compiles_the_only_version_of_each_kernel(prose):
     train(prose, "unigram").tokenizer.lattice("lowest").sample(5, alpha=1)
     train(prose, "bpe", preset="gpt2").tokenizer.segment_with_dropout(["lowest"], 0, 0)
     assert [kernel.interpreted.__name__ for kernel in KERNELS if len(kernel.compiled.signatures) > 1] == []
+
+
+def test_a_kernel_that_is_on_disk_is_interpreted_for_less_long(monkeypatch, tmp_path):
+    def is_compiled_after_half_a_second():
+        fresh = kernels.Kernel(ragged._gather.interpreted)
+        fresh._interpreted_seconds = 0.5
+        fresh(*[np.zeros(1, np.int32)] * 4)
+        return fresh.compiled is not None
+
+    monkeypatch.setattr(kernels, "KERNELS", [])
+    ragged.gather(np.arange(20_000), np.array([0]), np.array([20_000]))
+    assert is_compiled_after_half_a_second()
+    monkeypatch.setattr(kernels, "cache_folder", lambda: tmp_path)
+    assert not is_compiled_after_half_a_second()
 
 
 def test_training_in_many_threads_gives_the_same_models(prose):

@@ -1,4 +1,4 @@
-"""Giving `tokenizers` each distinct chunk of a long text once, where that cannot change the ids.
+"""Giving `tokenizers` each distinct chunk of text once, where that cannot change the ids.
 
 The library normalises and splits every occurrence of a word, which takes most of its time. Nearly every
 pipeline ends a word before a space, and treats what follows without regard to what came before. For those
@@ -12,12 +12,14 @@ import re
 from collections.abc import Callable, Sequence
 from itertools import chain, pairwise
 
+from explorer.engine.arrays import blocks
 from explorer.engine.text.patterns import PATTERNS
 from explorer.engine.writers import pipeline
 from explorer.engine.writers.pipeline import Json
 
-# After these characters, no normaliser leaves whitespace that a pattern could join to the space.
-_CUT = re.compile(r" (?<=[\w.,;:!?] )")
+# A chunk ends before a space that follows one of these characters. After them, no normaliser leaves
+# whitespace that a pattern could join to the space.
+chunks_of = re.compile(r"(?s).[^ ]*(?:(?<![\w.,;:!?]) [^ ]*)*").findall
 _CLAUSE_END = re.compile("(?<=[\u3041-\u3096\u4e00-\u9fa5])[，。、]")  # after a hiragana or an ideograph
 _PART_SIZE = 1_000  # characters
 _DROPPING_SPACES = ("BertPreTokenizer", "Whitespace", "WhitespaceSplit")
@@ -31,7 +33,6 @@ _LOCAL_NORMALIZERS = {
     "NFKC",
     "NFKD",
 }
-CHUNK_FROM_SIZE = 5_000  # characters; a shorter text repeats too little
 _LONGEST_MEAN_CHUNK = 25  # longer chunks seldom repeat, as in Chinese
 _CHUNKS_AT_ONCE = 20_000  # the library's result for each takes about a kilobyte
 
@@ -78,27 +79,21 @@ def parts_of(text: str) -> list[str]:
     return [text[start:end] for start, end in pairwise([*cuts, len(text)])]
 
 
-def worth_cutting(texts: Sequence[str]) -> bool:
-    joined = "".join(texts)
-    return CHUNK_FROM_SIZE <= len(joined) <= _LONGEST_MEAN_CHUNK * joined.count(" ")
+def has_short_chunks(text: str) -> bool:
+    return len(text) <= _LONGEST_MEAN_CHUNK * text.count(" ")
 
 
 def encode_by_chunks(
-    texts: Sequence[str], encode_batch: Callable[[list[str]], list[list[int]]]
+    texts: Sequence[str], encode_each: Callable[[list[str]], list[list[int]]]
 ) -> list[list[int]]:
-    split = list(map(_CUT.split, texts))
-    firsts = [chunks.pop(0) for chunks in split]  # the only ones that had no space before them
-
-    def ids_of(chunks: list[str], space: str) -> dict[str, list[int]]:
-        parts = (chunks[start : start + _CHUNKS_AT_ONCE] for start in range(0, len(chunks), _CHUNKS_AT_ONCE))
-        rows = chain.from_iterable(encode_batch([space + chunk for chunk in part]) for part in parts)
-        return dict(zip(chunks, rows, strict=True))
-
-    starting = ids_of(list(dict.fromkeys(firsts)), "")
-    later = ids_of(list(dict.fromkeys(chain.from_iterable(split))), " ")
+    split = list(map(chunks_of, texts))
+    distinct = list(dict.fromkeys(chain.from_iterable(split)))
+    batches = (encode_each(distinct[part]) for part in blocks(len(distinct), _CHUNKS_AT_ONCE))
+    ids_of = dict(zip(distinct, chain.from_iterable(batches), strict=True))
     rows = []
-    for first, chunks in zip(firsts, split, strict=True):
-        rows.append(ids := starting[first].copy())
+    for chunks in split:
+        ids: list[int] = []
         for chunk in chunks:
-            ids += later[chunk]
+            ids += ids_of[chunk]
+        rows.append(ids)
     return rows

@@ -2,6 +2,7 @@
 
 import json
 import re
+from array import array
 from collections.abc import Sequence
 from functools import cached_property, partial
 from itertools import chain, repeat
@@ -26,12 +27,12 @@ from explorer.engine.formats.pretrained import (
 )
 from explorer.engine.formats.text_files import checked_size
 from explorer.engine.formats.tokenizers_chunks import (
-    CHUNK_FROM_SIZE,
+    chunks_of,
     cuts_after_clauses,
     cuts_before_spaces,
     encode_by_chunks,
+    has_short_chunks,
     parts_of,
-    worth_cutting,
 )
 from explorer.engine.formats.tokenizers_decoding import LibraryTableDecoder, decodes_by_token
 from explorer.engine.formats.tokenizers_splitter import PipelineSplitter
@@ -42,6 +43,7 @@ from explorer.engine.text.patterns import GPT2
 from explorer.engine.text.units import BYTE_ALIASES, CONTINUATION_MARK, Notation
 from explorer.engine.tokenizer import Tokenizer
 from explorer.engine.unknowns import Fusing
+from explorer.engine.word_cache import word_cache
 from explorer.engine.writers import pipeline
 from explorer.engine.writers.pipeline import Json
 from explorer.engine.writers.rank_file import write_rank_file
@@ -50,6 +52,7 @@ from explorer.engine.writers.tokenizer_json import json_bytes
 
 _ENCODING = library_errors("tokenizers cannot encode this text with this model", "Try other text.")
 _DECODING = library_errors("tokenizers cannot decode these ids with this model", "Try other ids.")
+_SHORT_TEXT = 5_000  # characters; a longer text repeats enough of its own chunks to need no cache
 _VOCAB_START = re.compile(rb'"vocab": ?\{')
 _AFTER_VOCAB = re.compile(rb'\},\s*"(\w+)":')
 _BEFORE_MODEL = {"added_tokens", "normalizer", "pre_tokenizer", "post_processor", "decoder"}
@@ -100,16 +103,19 @@ class TokenizersLibrary(Library):
         return TokenizersLibrary, (self.data, self.pattern, self._shortcuts, self.trial)
 
     def encode(self, text: str, *, allow_special: bool = False) -> list[int]:
-        if len(text) < CHUNK_FROM_SIZE:
-            return self._encode_each(allow_special, [text])[0]
-        parts = parts_of(text) if self._shortcuts.by_parts and not worth_cutting([text]) else [text]
-        ids, *later = self.encode_batch(parts, allow_special=allow_special)
-        ids += chain.from_iterable(later)
-        return ids
+        by_chunks = self._shortcuts.by_chunks and has_short_chunks(text)
+        if len(text) >= _SHORT_TEXT:
+            parts = parts_of(text) if self._shortcuts.by_parts and not by_chunks else [text]
+            ids, *later = self.encode_batch(parts, allow_special=allow_special)
+            ids += chain.from_iterable(later)
+            return ids
+        if by_chunks and not allow_special:
+            return word_cache(self).encode(chunks_of(well_formed(text)), self._packed_ids)
+        return self._encode_each(allow_special, [text])[0]
 
     def encode_batch(self, texts: Sequence[str], *, allow_special: bool = False) -> list[list[int]]:
-        encode_each = partial(self._encode_each, allow_special)
-        by_chunks = self._shortcuts.by_chunks and worth_cutting(texts)
+        encode_each, joined = partial(self._encode_each, allow_special), "".join(texts)
+        by_chunks = self._shortcuts.by_chunks and len(joined) >= _SHORT_TEXT and has_short_chunks(joined)
         return encode_by_chunks(texts, encode_each) if by_chunks else encode_each(texts)
 
     def offsets(self, text: str, *, allow_special: bool = False) -> list[tuple[int, int]]:
@@ -144,6 +150,13 @@ class TokenizersLibrary(Library):
         if self.pattern and _ids_are_ranks(tokenizer):
             writers["tiktoken"] = lambda: write_rank_file(tokenizer.vocabulary)
         return writers
+
+    def _packed_ids(self, chunks: list[str]) -> list[bytes]:
+        """As a `WordCache` keeps them. A batch would spend longer on waking the library's threads."""
+        encode = self.tokenizer.encode
+        with _ENCODING:
+            self.trial.before_encoding(chunks, False)
+            return [array("i", encode(chunk, add_special_tokens=False).ids).tobytes() for chunk in chunks]
 
     def _encode_each(self, allow_special: bool, texts: Sequence[str]) -> list[list[int]]:
         """Unlike the library's `encode`, this call skips the offsets and lets other threads run."""
