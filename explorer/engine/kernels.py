@@ -1,8 +1,8 @@
 """How hot loops run: written once in plain Python, and compiled by Numba when that pays.
 
 A `@kernel` is a function that ordinary code calls, and a `@helper` is one that a kernel calls. For both uses,
-write a helper and wrap it with `kernel(...)`. On a small input a kernel is simply interpreted, so that a short
-example never waits for the compiler.
+write a helper and wrap it with `kernel(...)`. On a small input a kernel is simply interpreted, so that a
+short example never waits for the compiler.
 
 Numba counts references to the arrays that a helper is given, which can double the time of a tight loop. It
 leaves the counting out if the helper's last use of each array is outside any `if`, as in the hot helpers.
@@ -35,7 +35,7 @@ int64: Any = np.int64  # makes an unsigned field signed before arithmetic; under
 # Interpreting a sentence takes milliseconds and a first compilation takes seconds.
 INTERPRET_UP_TO_ITEMS = 12_000
 INTERPRET_UP_TO_SECONDS = 1.0  # of processor time, so that a busy machine does not tip it over
-_SECONDS_IF_SAVED = 0.1  # then the wait is only for loading
+_SECONDS_IF_SAVED = 0.35  # then the wait is only for loading Numba, which takes about this long
 
 _OPTIONS: dict[str, Any] = {"error_model": "numpy"}
 _unregistered_helpers: list[Callable[..., Any]] = []
@@ -89,10 +89,10 @@ class Kernel(Generic[Arguments, Result]):
         while isinstance(work, tuple):  # of arrays, of which the first is the measure
             work = work[0]
         # Loading Numba is most of the wait, so once that is done, less work is worth compiling for.
-        if len(work) > INTERPRET_UP_TO_ITEMS // (10 if "numba" in sys.modules else 1):
+        share, seconds = 0.1 if "numba" in sys.modules else 1, self._interpreted_seconds
+        if len(work) > share * INTERPRET_UP_TO_ITEMS or seconds > INTERPRET_UP_TO_SECONDS:
             return False
-        seconds = self._interpreted_seconds
-        return seconds <= _SECONDS_IF_SAVED or (seconds <= INTERPRET_UP_TO_SECONDS and not self._is_saved)
+        return seconds <= share * _SECONDS_IF_SAVED or not self._is_saved
 
     @cached_property
     def _is_saved(self) -> bool:

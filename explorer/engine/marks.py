@@ -31,40 +31,38 @@ class MarkReader:
     def read(self, units: Array, marks: Array) -> Array:
         """A row for each token: its id, and how many UTF-8 bytes it covers. A GAP's row ends each word."""
         tokens = np.empty((self._most_tokens_a_unit * len(units), 2), np.int32)
-        count = _read(units, marks, self._byte_level, self._byte_ids, self._unknown_id, self._fuses, tokens)
+        count = _read_marks(
+            units, marks, self._byte_level, self._byte_ids, self._unknown_id, self._fuses, tokens
+        )
         return tokens[:count]
 
 
 @kernel
-def _read(
+def _read_marks(
     units: Array, marks: Array, byte_level: bool, byte_ids: Array, unknown_id: int, fuses: bool, tokens: Array
 ) -> int:
+    """Fills `tokens`, and returns how many rows that took."""
     count, previous, end = 0, GAP, 1
     while end < len(units):
+        # A token reaches up to the next mark, or to the end of its word.
         start, end = end, end + 1
-        id, width = int64(marks[start]), _width(units[start], byte_level)
-        if units[start] == GAP:
-            id = GAP
-        else:
-            while marks[end] == NO_TOKEN and units[end] != GAP:
-                width, end = width + _width(units[end], byte_level), end + 1
+        id = GAP if units[start] == GAP else int64(marks[start])
+        width = _width(units[start], byte_level)
+        while id != GAP and marks[end] == NO_TOKEN and units[end] != GAP:
+            width, end = width + _width(units[end], byte_level), end + 1
 
-        if id == UNKNOWN and len(byte_ids):
-            character = int64(units[start]) & ~CONTINUES
-            size = _width(units[start], byte_level)
+        if id == UNKNOWN and len(byte_ids):  # byte fallback
+            character, size = int64(units[start]) & ~CONTINUES, _width(units[start], byte_level)
             for index in range(size):
                 tokens[count, 0], tokens[count, 1] = byte_ids[_utf8_byte(character, size, index)], 1
                 count += 1
-            continue
-        if id == UNKNOWN:
-            if unknown_id == ABSENT:  # a pretrained model with no unknown token drops what it cannot spell
-                continue
-            id = unknown_id
-        if fuses and id == previous == unknown_id:
-            tokens[count - 1, 1] += width
-        else:
-            tokens[count, 0], tokens[count, 1] = id, width
-            count, previous = count + 1, id
+        elif id != UNKNOWN or unknown_id != ABSENT:  # with no unknown token, what is unknown is dropped
+            id = unknown_id if id == UNKNOWN else id
+            if fuses and id == previous == unknown_id:
+                tokens[count - 1, 1] += width
+            else:
+                tokens[count, 0], tokens[count, 1] = id, width
+                count, previous = count + 1, id
     return count
 
 

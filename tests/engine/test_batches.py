@@ -1,9 +1,11 @@
 """The quick ways to encode, decode and open give what the general ways and the libraries give."""
 
+import gc
 import json
 import pickle
 import random
 import threading
+import weakref
 
 import numpy as np
 import pytest
@@ -102,6 +104,26 @@ def test_remembered_words_are_bounded_and_stay_in_their_thread(monkeypatch):
     assert " secret" not in word_cache.word_cache(tokenizer)._ids
     tokenizer.decode(ids := tokenizer.encode("<unk> the", allow_special=True))
     assert pickle.loads(pickle.dumps(tokenizer)).decode(ids) == tokenizer.decode(ids)
+
+
+@pytest.mark.parametrize("kind", ["ours", "tokenizers", "sentencepiece"])
+def test_a_used_tokenizer_is_freed_without_the_garbage_collector(kind):
+    path = SAMPLES / "models" / ("sentencepiece-unigram.model" if kind == "sentencepiece" else "bpe.json")
+    data = path.read_bytes()
+    if kind == "tokenizers":
+        data = tokenizers.Tokenizer.from_buffer(data).to_str().encode()
+    open_model(path.name, data).encode(
+        "on the shelf"
+    )  # loading a kernel leaves garbage that holds its callers
+    gc.disable()
+    try:
+        tokenizer = open_model(path.name, data)
+        assert tokenizer.decode(tokenizer.encode("on the shelf")) == "on the shelf"
+        left = weakref.ref(tokenizer.library or tokenizer)
+        del tokenizer
+        assert left() is None
+    finally:
+        gc.enable()
 
 
 def test_the_trace_of_a_long_word_grows_in_step_with_it():

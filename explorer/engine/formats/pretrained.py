@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -43,9 +43,12 @@ class Library(ABC):
     @abstractmethod
     def decode(self, ids: Sequence[int]) -> str: ...
 
-    def quick_decoder(self, vocab_size: int) -> Decoder | None:
-        """A quicker way to the text that `decode` gives, if there is one. It checks the ids itself."""
-        return None
+    def decoder(self, vocab_size: int) -> Decoder:
+        """A function that refuses wrong ids, and otherwise gives the text that `decode` gives."""
+        return partial(self._check_and_decode, vocab_size)
+
+    def _check_and_decode(self, vocab_size: int, ids: Iterable[int]) -> str:
+        return self.decode(checked_ids(ids, vocab_size))
 
     @abstractmethod
     def writers(self, tokenizer: Tokenizer) -> Writers:
@@ -116,10 +119,7 @@ class Pretrained(Tokenizer):
 
     @cached_property
     def _decoder(self) -> Decoder:
-        return self.library.quick_decoder(self.vocab_size) or self._decode_by_library
-
-    def _decode_by_library(self, ids: Iterable[int]) -> str:
-        return self.library.decode(checked_ids(ids, self.vocab_size))
+        return self.library.decoder(self.vocab_size)
 
     def library_offsets(self, text: str, *, allow_special: bool = False) -> list[tuple[int, int]] | None:
         return self.library.offsets(text, allow_special=allow_special)

@@ -36,10 +36,10 @@ class LibraryTableDecoder:
         from tokenizers.decoders import ByteLevel
 
         self._library, self._vocab_size = library, vocab_size
-        self._decoder = library.tokenizer.decoder
-        self._byte_level = isinstance(self._decoder, ByteLevel)
-        self._later = TokenBytes(partial(self._bytes_after, [_BEFORE]), vocab_size)
-        self._first = TokenBytes(partial(self._bytes_after, []), vocab_size)
+        self._byte_level = isinstance(library.tokenizer.decoder, ByteLevel)
+        bytes_of = partial(_bytes_of, library, self._byte_level)
+        self._first = TokenBytes(partial(bytes_of, []), vocab_size)
+        self._later = TokenBytes(partial(bytes_of, [_BEFORE]), vocab_size)
 
     def decode(self, ids: Iterable[int]) -> str:
         listed = whole_numbers(ids, self._vocab_size)
@@ -52,13 +52,15 @@ class LibraryTableDecoder:
         except UnicodeDecodeError:
             return self._library.decode(listed)
 
-    def _bytes_after(self, before: list[str], id: int) -> bytes:
-        token = self._library.tokenizer.id_to_token(id)
-        if not token:  # the next token might then count as the first
-            return _IN_DOUBT
-        if self._byte_level:
-            return Notation.BYTES.content(token)
-        text = self._decoder.decode([*before, token])
-        if "\ufffd" in text:  # the library shows part of a character so
-            return _BYTE_OF.get(token, _IN_DOUBT)
-        return text[len(before) :].encode()
+
+def _bytes_of(library: Any, byte_level: bool, before: list[str], id: int) -> bytes:
+    """What a token adds to the text of the tokens `before` it."""
+    token = library.tokenizer.id_to_token(id)
+    if not token:  # the next token might then count as the first
+        return _IN_DOUBT
+    if byte_level:
+        return Notation.BYTES.content(token)
+    text = library.tokenizer.decoder.decode([*before, token])
+    if "\ufffd" in text:  # which is how the library shows part of a character
+        return _BYTE_OF.get(token, _IN_DOUBT)
+    return text[len(before) :].encode()

@@ -129,8 +129,10 @@ class TokenizersLibrary(Library):
             self.trial.before_decoding(ids, self.tokenizer.id_to_token)
             return self.tokenizer.decode(ids, skip_special_tokens=False)
 
-    def quick_decoder(self, vocab_size: int) -> Decoder | None:
-        return LibraryTableDecoder(self, vocab_size).decode if self._shortcuts.by_token else None
+    def decoder(self, vocab_size: int) -> Decoder:
+        if self._shortcuts.by_token:
+            return LibraryTableDecoder(self, vocab_size).decode
+        return super().decoder(vocab_size)
 
     def added_around(self, name: str) -> tuple[dict[int, str], list[int], list[int]]:
         """What the post-processor adds: each token's spelling by id, and the ids before and after a text."""

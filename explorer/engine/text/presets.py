@@ -108,7 +108,9 @@ class Splitter:
 
     def cut(self, prepared: list[str]) -> list[list[str]]:
         """The words of each prepared text."""
-        return list(map(self._cut_one, prepared))
+        if find := self._only_finder:
+            return list(map(find, prepared))
+        return [list(self.words(text)) for text in prepared]
 
     def words(self, prepared: str) -> Iterable[str]:
         """The same for one text, without holding all the words if the pattern is a user's."""
@@ -122,14 +124,13 @@ class Splitter:
         return UserPattern(str(self.pattern))
 
     def split(self, text: str) -> list[str]:
-        return self._cut_one(self.prepare(text))
+        prepared, find = self.prepare(text), self._only_finder
+        return find(prepared) if find else list(self.words(prepared))
 
     @cached_property
-    def _cut_one(self) -> Callable[[str], list[str]]:
-        return self._listed_words if self.pattern or self.split_digits else _finder(self.patterns[0])
-
-    def _listed_words(self, prepared: str) -> list[str]:
-        return list(self.words(prepared))
+    def _only_finder(self) -> Callable[[str], list[str]] | None:
+        """The preset's search for words, if nothing replaces it or follows it."""
+        return None if self.pattern or self.split_digits else _finder(self.patterns[0])
 
 
 @cache
