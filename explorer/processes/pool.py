@@ -61,7 +61,7 @@ class Worker:
             1, context=context, initializer=_start, initargs=starting, env=_ENVIRONMENT
         )
         self._executor.submit(int)  # the first call starts the process
-        self.process = psutil.Process(context.process.pid)
+        self.process, self.is_alive = psutil.Process(context.process.pid), context.process.is_alive
 
     def call(
         self, function: Callable[..., Result], *arguments: Any, watch: Callable[[], None] | None = None
@@ -95,7 +95,7 @@ class Pool(Generic[Kind]):
         """A worker for this thread alone. Any exception ends it."""
         with self._lock:
             worker = self.idle.pop() if self.idle else None
-        if not worker or not worker.process.is_running():
+        if not worker or not worker.is_alive():
             worker = self._new_worker()
         self.busy.add(worker)
         try:

@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
@@ -130,6 +131,14 @@ def test_a_script_with_no_guard_runs_once_and_its_forked_children_leave_quietly(
     command = [sys.executable, "-W", "ignore::DeprecationWarning", script]
     done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=60)
     assert (done.stdout.split(), done.stderr) == (["2", "8"], "")
+
+
+def test_a_worker_that_died_while_idle_is_replaced():
+    sandbox.render("", {})
+    (worker := sandbox._pool.idle[-1]).process.kill()
+    while worker.is_alive():
+        time.sleep(0.01)
+    assert sandbox.render("{{ 1 + 1 }}", {}) == "2"
 
 
 def test_threads_get_their_own_answers():
