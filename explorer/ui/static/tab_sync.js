@@ -160,7 +160,7 @@ class TabSync {
     }
     if (this.packet !== packet) return; // a new session began meanwhile
     Object.assign(packet, { number: (this.sent += 1), isLast: total <= end, end: Math.min(end, total), total });
-    if (message.add) this.say(message.add.list, start ? `Sending… ${Math.round((100 * start) / total)}%` : "Sending…");
+    if (message.add) this.say(message.add.list, packet.isLast ? "Reading…" : `Sending… ${Math.round((100 * start) / total)}%`);
     this.report("packet", { session: this.session, number: packet.number, parts, total, ...(packet.isLast ? message : {}) });
   }
 }
