@@ -6,6 +6,7 @@ import pickle
 import random
 import threading
 import weakref
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -13,7 +14,7 @@ import tokenizers
 from tokenizers import normalizers, pre_tokenizers
 
 from explorer.engine import ExplorerError, WordPieceTokenizer, load, train, word_cache
-from explorer.engine.formats import open_model, tokenizers_chunks
+from explorer.engine.formats import open_model, tokenizers_chunks, tokenizers_library
 from explorer.engine.formats.tokenizers_chunks import cuts_before_spaces
 from explorer.engine.formats.tokenizers_library import outline_of
 from explorer.engine.text.patterns import GPT4, GPT4O
@@ -176,7 +177,8 @@ def assert_ids_of(library, tokenizer):
     for allow_special in False, True:
         library.encode_special_tokens = not allow_special
         expected = [library.encode(text, add_special_tokens=False).ids for text in texts]
-        assert tokenizer.encode_batch(texts, allow_special=allow_special) == expected
+        with patch.object(tokenizers_library, "_CHUNK_FROM_SIZE", 0):
+            assert tokenizer.encode_batch(texts, allow_special=allow_special) == expected
         assert [tokenizer.encode(text, allow_special=allow_special) for text in texts] == expected
 
 
@@ -194,7 +196,7 @@ def test_a_text_with_few_spaces_keeps_the_library_s_ids(normalizer, pre_tokenize
     library = library_with(normalizer, pre_tokenizer)
     library.add_tokens([added])
     text = "".join(awkward_texts(600)).replace(" ", "门，").replace("_", "の。").replace("!", "、")
-    assert len(tokenizers_chunks.parts_of(text)) > 100
+    assert len(tokenizers_chunks.parts_of(text, at_clauses=True)) > 100
     expected = library.encode(text, add_special_tokens=False).ids
     assert (
         open_model("tokenizer.json", library.to_str().encode()).encode(text, allow_special=True) == expected

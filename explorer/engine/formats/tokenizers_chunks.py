@@ -4,8 +4,8 @@ The library normalises and splits every occurrence of a word, which takes most o
 pipeline ends a word before a space, and treats what follows without regard to what came before. For those
 the ids of a text are those of its chunks, end to end.
 
-Chinese and Japanese have few spaces, and repeat few chunks. Such a text is cut into long parts instead, which
-the library can share between its threads.
+That pays only where chunks repeat often. Any other long text is cut into long parts, which the library can
+share between its threads. Chinese and Japanese have few spaces, so their parts may end with a clause.
 """
 
 import re
@@ -19,8 +19,10 @@ from explorer.engine.writers.pipeline import Json
 
 # A chunk ends before a space that follows one of these characters. After them, no normaliser leaves
 # whitespace that a pattern could join to the space.
-chunks_of = re.compile(r"(?s).[^ ]*(?:(?<![\w.,;:!?]) [^ ]*)*").findall
-_CLAUSE_END = re.compile("(?<=[\u3041-\u3096\u4e00-\u9fa5])[，。、]")  # after a hiragana or an ideograph
+_ENDS_CHUNK = r"[\w.,;:!?]"
+chunks_of = re.compile(rf"(?s).[^ ]*(?:(?<!{_ENDS_CHUNK}) [^ ]*)*").findall
+_CHUNK_END = re.compile(f"(?<={_ENDS_CHUNK}) ")
+_CHUNK_OR_CLAUSE_END = re.compile(f"{_CHUNK_END.pattern}|(?<=[\u3041-\u3096\u4e00-\u9fa5])[，。、]")
 _PART_SIZE = 1_000  # characters
 _DROPPING_SPACES = ("BertPreTokenizer", "Whitespace", "WhitespaceSplit")
 _LOCAL_NORMALIZERS = {
@@ -71,10 +73,10 @@ def cuts_after_clauses(document: Json) -> bool:
     )
 
 
-def parts_of(text: str) -> list[str]:
-    """A text cut at the ends of clauses, about once in `_PART_SIZE` characters."""
-    cuts = [0]
-    while end := _CLAUSE_END.search(text, cuts[-1] + _PART_SIZE):
+def parts_of(text: str, *, at_clauses: bool) -> list[str]:
+    """A text cut about once in `_PART_SIZE` characters. A clause must end in a hiragana or an ideograph."""
+    cuts, ends = [0], _CHUNK_OR_CLAUSE_END if at_clauses else _CHUNK_END
+    while end := ends.search(text, cuts[-1] + _PART_SIZE):
         cuts.append(end.start())
     return [text[start:end] for start, end in pairwise([*cuts, len(text)])]
 

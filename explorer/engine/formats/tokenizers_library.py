@@ -52,7 +52,8 @@ from explorer.engine.writers.tokenizer_json import json_bytes
 
 _ENCODING = library_errors("tokenizers cannot encode this text with this model", "Try other text.")
 _DECODING = library_errors("tokenizers cannot decode these ids with this model", "Try other ids.")
-_SHORT_TEXT = 5_000  # characters; a longer text repeats enough of its own chunks to need no cache
+_SHORT_TEXT = 5_000  # characters; such a text reuses the ids of chunks from earlier ones
+_CHUNK_FROM_SIZE = 500_000  # characters; less text repeats too few of its own chunks
 _VOCAB_START = re.compile(rb'"vocab": ?\{')
 _AFTER_VOCAB = re.compile(rb'\},\s*"(\w+)":')
 _BEFORE_MODEL = {"added_tokens", "normalizer", "pre_tokenizer", "post_processor", "decoder"}
@@ -64,7 +65,7 @@ class Shortcuts(NamedTuple):
     """The quicker ways to the library's own results that a file allows."""
 
     by_chunks: bool = False  # these two are in tokenizers_chunks.py
-    by_parts: bool = False
+    at_clauses: bool = False
     by_token: bool = False  # tokenizers_decoding.py
 
     @classmethod
@@ -103,19 +104,17 @@ class TokenizersLibrary(Library):
         return TokenizersLibrary, (self.data, self.pattern, self._shortcuts, self.trial)
 
     def encode(self, text: str, *, allow_special: bool = False) -> list[int]:
-        by_chunks = self._shortcuts.by_chunks and has_short_chunks(text)
-        if len(text) >= _SHORT_TEXT:
-            parts = parts_of(text) if self._shortcuts.by_parts and not by_chunks else [text]
-            ids, *later = self.encode_batch(parts, allow_special=allow_special)
-            ids += chain.from_iterable(later)
-            return ids
-        if by_chunks and not allow_special:
-            return word_cache(self).encode(chunks_of(well_formed(text)), self._packed_ids)
+        if self._shortcuts.by_chunks:
+            if len(text) >= _SHORT_TEXT:
+                parts = parts_of(text, at_clauses=self._shortcuts.at_clauses)
+                return list(chain.from_iterable(self.encode_batch(parts, allow_special=allow_special)))
+            if has_short_chunks(text) and not allow_special:
+                return word_cache(self).encode(chunks_of(well_formed(text)), self._packed_ids)
         return self._encode_each(allow_special, [text])[0]
 
     def encode_batch(self, texts: Sequence[str], *, allow_special: bool = False) -> list[list[int]]:
         encode_each, joined = partial(self._encode_each, allow_special), "".join(texts)
-        by_chunks = self._shortcuts.by_chunks and len(joined) >= _SHORT_TEXT and has_short_chunks(joined)
+        by_chunks = self._shortcuts.by_chunks and len(joined) >= _CHUNK_FROM_SIZE and has_short_chunks(joined)
         return encode_by_chunks(texts, encode_each) if by_chunks else encode_each(texts)
 
     def offsets(self, text: str, *, allow_special: bool = False) -> list[tuple[int, int]]:
