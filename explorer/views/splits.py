@@ -19,7 +19,14 @@ class Row(NamedTuple):
 
 
 def rows(splits: Sequence[Row], pager: paging.Pager | None = None) -> str:
-    return f"<div class='splits'>{''.join(map(token_row, splits, chips_shown(splits, pager)))}</div>"
+    shown = chips_shown(splits, pager)
+    return table(map(token_row, splits, shown), shown)
+
+
+def table(lines: Iterable[str], shown: Iterable[Sequence[str]], classes: str = "") -> str:
+    """It carries the width of its longest row of chips, so that a projector can draw a short text larger."""
+    width = max([1, *(paging.width(*chips) for chips in shown)])
+    return f"<div class='splits {classes}' style='--width: {width:.0f}'>{''.join(lines)}</div>"
 
 
 def token_row(row: Row, shown: Sequence[str], vocab_size: int | None = None) -> str:

@@ -1,6 +1,6 @@
 """The start page's picture: one text, a row of tokens for each tokenizer, written for a newcomer."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from html import escape
 
 import regex
@@ -20,11 +20,6 @@ _SIGNS = {  # what to look for in the picture, and what it means
     regex.compile("<sub>[0-9]"): "1/3 is the first of three tokens that share one character.",
     regex.compile("class=.tok unknown"): "UNK is unknown: the model never sees that text.",
 }
-
-
-def picture(rows: Iterable[str], width: float) -> str:
-    """`width` is the longest row's, in characters. A projector draws a short text larger."""
-    return f"<div class='splits start-rows' style='--width: {max(width, 1):.0f}'>{''.join(rows)}</div>"
 
 
 def key(picture: str) -> str:

@@ -85,7 +85,7 @@ def test_every_step_opens_the_view_that_it_names_as_a_slide(visit, unavailable, 
     page.locator(f".st-key-start-{name} button").click()
     for number in range(1, len(LESSONS[name].steps) + 1):
         check_step(page, name, number, unavailable)
-        faults[number] = slide_faults(page)
+        faults[number] = slide_faults(page) + page.locator(".st-key-pager").all_inner_texts()
         advance(page)
     expect(page.get_by_text("✓ finished")).to_have_count(1)
     assert not any(faults.values()), faults

@@ -40,7 +40,7 @@ def one_sentence_every_way() -> None:
         splits.by_tokenizer(row.model.label, row.remark, row.model.tokenizer, sentence)
         for row in our_rows(both_rules=True)
     ]
-    parts = pager.for_rows("start.part", sentence, pager.LINE)
+    parts = pager.for_rows("start.part", sentence, 1.6 * pager.LINE)  # the characters may wrap
     picture = splits.rows([*baselines(sentence), *subwords], parts)
     show.picture(picture, "splits")
     has_ends = "&lt;/w&gt;" in picture

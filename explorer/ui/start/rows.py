@@ -69,7 +69,7 @@ def your_text() -> None:
         lines = (
             splits.token_row(every[n], shown[n], sizes.get(n)) if n in every else str(real[n]) for n in order
         )
-        picture = view.picture(lines, max(paging.width(*chips) for chips in shown.values()))
+        picture = splits.table(lines, shown.values(), "start-rows")
         show.picture(picture, "splits", "One text, split in several ways")
         show.note(
             f"{view.key(picture)} "
@@ -84,8 +84,8 @@ def your_text() -> None:
 
 def _room(rows: int, with_ids: bool) -> int:
     """For each row's tokens on a slide, in characters. An id is often wider than its token."""
-    lines = max(_LINES_ON_A_SLIDE // (rows * (2 if with_ids else 1)), 1)
-    return lines * (_LINE - 10 * with_ids)
+    lines = max(int(_LINES_ON_A_SLIDE / (rows * (1.6 if with_ids else 1))), 1)
+    return lines * (_LINE - 24 * with_ids)
 
 
 def _around(chips: Sequence[str], index: int) -> Sequence[str]:

@@ -1,5 +1,6 @@
 """Short texts that trip tokenizers up, and the words that each one shreds worst."""
 
+import math
 from collections.abc import Sequence
 from html import escape
 from itertools import islice
@@ -7,11 +8,12 @@ from itertools import islice
 from explorer.engine.metrics import cost
 from explorer.engine.metrics.ranking import Entry
 from explorer.engine.metrics.scorecard import Score
-from explorer.views import tokens
+from explorer.views import paging, tokens
 from explorer.views.compare import cells
 from explorer.views.compare.aligned import token_count
 
 SHREDDED = "shredded"
+_WORD_ROOM = 75  # characters of chips; the rest of a longer word is left out
 # A label, what to look for, and the texts.
 PROBES = {
     "numbers": (
@@ -74,7 +76,9 @@ def shredded_table(
 ) -> str:
     rows = []
     for row, (entry, score) in enumerate(zip(entries, scores, strict=True)):
-        splits = zip(score.shredded, _splits(entry, row, shredded_texts(entry, score), asked), strict=True)
+        splits = zip(
+            score.shredded, _splits(entry, row, shredded_texts(entry, score), asked, _WORD_ROOM), strict=True
+        )
         words = "".join(
             f"<div><bdi class='source'>{escape(tokens.shorten(word))}</bdi>{chips}</div>"
             for word, chips in islice(splits, most)
@@ -84,8 +88,11 @@ def shredded_table(
     return cells.table("The words that each tokenizer shreds worst", [], rows, "probes")
 
 
-def _splits(entry: Entry, row: int, texts: Sequence[str], asked: cells.Asked | None) -> list[str]:
-    return [
-        tokens.row(cells.chip(entry, id, cells.Asked(row, column, n), asked) for n, id in enumerate(ids))
+def _splits(
+    entry: Entry, row: int, texts: Sequence[str], asked: cells.Asked | None, room: float = math.inf
+) -> list[str]:
+    every = (
+        [cells.chip(entry, id, cells.Asked(row, column, n), asked) for n, id in enumerate(ids)]
         for column, ids in enumerate(map(entry.tokenizer.encode, texts))
-    ]
+    )
+    return [tokens.row(paging.stretch(chips, 0, room)) for chips in every]
