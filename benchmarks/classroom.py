@@ -7,6 +7,7 @@ import re
 import threading
 import time
 from collections.abc import Coroutine
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import quantiles
@@ -54,7 +55,7 @@ async def _class_of(size: int, text: str) -> dict[str, str]:
     stride = max(len(text) - _TEXT_BYTES, size) // size
     texts = [text[n * stride :][:_TEXT_BYTES] for n in range(size)]
     with support.serving(env={"TOKENIZER_EXPLORER_MEMORY_BYTES": BUDGET}) as (address, process):
-        memory = ServerMemory(process.pid)
+        memory = ServerMemory(process.pid, every=1)
         lone = await _seated(address, texts[0])
         await lone.rerun()
         await asyncio.sleep(3)  # lets the server finish warming up
@@ -152,6 +153,7 @@ def _use_chromium(address: str, text: str, signals: Signals) -> None:
         signals.trainings.append(time.perf_counter() - started)
 
     with support.chromium() as browser, open_page(browser, f"{address}/?{QUERY}") as page:
+        _lower_chromiums_priority()
         page.set_default_timeout(300_000)  # in the burst, it queues behind the whole class
         support.settle(page)
         upload(page)
@@ -165,6 +167,15 @@ def _use_chromium(address: str, text: str, signals: Signals) -> None:
         support.go(page, "Sampling")
         while not signals.leave.wait(_PAUSE):
             signals.answers.append(answer_time(page, "slider", len(signals.answers) % 10))
+
+
+def _lower_chromiums_priority() -> None:
+    """A student's browser would have a machine of its own. On Linux, each thread has its own priority."""
+    for child in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error, ProcessLookupError):
+            for id in [thread.id for thread in child.threads()] if psutil.LINUX else [child.pid]:
+                if "chrom" in child.name().lower():
+                    os.setpriority(os.PRIO_PROCESS, id, 19)
 
 
 def _is_wrong(page: str, text: str) -> bool:

@@ -10,8 +10,9 @@ import psutil
 class ServerMemory:
     """Samples until the server ends. It is PSS on Linux, which counts a shared page once, and else USS."""
 
-    def __init__(self, pid: int) -> None:
-        self._server, self._peak = psutil.Process(pid), 0
+    def __init__(self, pid: int, every: float = 0.1) -> None:
+        """`every` is in seconds. Each sample takes processor time from the server."""
+        self._server, self._peak, self._every = psutil.Process(pid), 0, every
         threading.Thread(target=self._sample, daemon=True).start()
 
     def now(self) -> int:
@@ -32,4 +33,4 @@ class ServerMemory:
             while True:
                 used = self.now()
                 self._peak = max(self._peak, used)
-                time.sleep(0.1)
+                time.sleep(self._every)

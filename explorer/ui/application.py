@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 import streamlit as st
 
 from explorer.ui import housekeeping
-from explorer.ui.turns import taking_a_turn
+from explorer.ui.turns import at_work, taking_a_turn
 
 _loading = threading.Lock()  # two threads that import one library can each see half of it
 
@@ -21,7 +21,7 @@ def main() -> None:
 
 @asynccontextmanager
 async def lifespan(_: st.App) -> AsyncIterator[None]:
-    housekeeping.favour_short_answers()
+    housekeeping.collect_rarely()
     housekeeping.share_one_heap()
     threading.Thread(target=_get_ready, name="start page", daemon=True).start()
     yield
@@ -29,7 +29,7 @@ async def lifespan(_: st.App) -> AsyncIterator[None]:
 
 def _get_ready() -> None:
     """While the first browser loads Streamlit's own scripts."""
-    with _loading:
+    with _loading, at_work():
         from explorer.ui import shell, start  # noqa: F401
 
         start.get_ready()

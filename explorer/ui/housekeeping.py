@@ -17,10 +17,8 @@ _glibc = _libc if hasattr(_libc, "malloc_trim") else None
 _M_ARENA_MAX = -8
 
 
-def favour_short_answers() -> None:
-    # A page gives up the GIL at each message that it sends, and would wait 5 ms to get it back.
-    sys.setswitchinterval(0.0005)
-    # A full collection stalls a class for 100 ms. `hand_back` asks for one when memory is wanted.
+def collect_rarely() -> None:
+    """A full collection stalls a class for 100 ms. `hand_back` asks for one when memory is wanted."""
     gc.set_threshold(2_000, 10, 50)
 
 

@@ -18,7 +18,7 @@ from typing import Any, Generic, TypeVar
 from explorer.engine import ExplorerError
 from explorer.engine.threads import THREADS, taking_a_core
 from explorer.engine.training import Progress
-from explorer.ui import memory, warmup, workers
+from explorer.ui import memory, turns, warmup, workers
 from explorer.ui.cache import MISSING
 from explorer.ui.cost import Cost
 from explorer.ui.lanes import Lane, Ticket
@@ -130,7 +130,7 @@ class Job(Generic[Result]):
         with memory.reserving(_MEMORY_A_SMALL_BYTE * (self._cost.size or 0), small=True) as fits:
             if not fits:
                 raise _Outgrown
-            with taking_a_core():
+            with taking_a_core(), turns.at_work():
                 return task(progress)
 
     def _in_worker(self, task: Callable[[Progress], Result]) -> Result:

@@ -4,6 +4,7 @@ Python runs one thread at a time, so pages that are drawn together all finish la
 them is work too. A turn is short: a page that needs longer goes on, beside those that come after it.
 """
 
+import sys
 import threading
 from collections import deque
 from collections.abc import Iterator
@@ -11,6 +12,7 @@ from contextlib import contextmanager
 from time import monotonic
 
 _TURN_SECONDS = 0.05
+_USUAL_SWITCH_SECONDS, _QUICK_SWITCH_SECONDS = sys.getswitchinterval(), 0.0005
 
 
 class _Turn:
@@ -25,6 +27,7 @@ class _Turn:
 
 _latest: deque[_Turn] = deque(maxlen=1)
 _lock = threading.Lock()
+_at_work = 0
 
 
 @contextmanager
@@ -38,6 +41,27 @@ def taking_a_turn() -> Iterator[None]:
     own.deadline = monotonic() + _TURN_SECONDS
     own.begun.set()
     try:
-        yield
+        with at_work():
+            yield
     finally:
         own.ended.set()
+
+
+@contextmanager
+def at_work() -> Iterator[None]:
+    """For any thread that keeps Python busy. While there are several, Python switches between them sooner.
+
+    A page gives up the GIL many times, and would wait 5 ms for it each time. Alone, it is quicker unswitched.
+    """
+    _count(+1)
+    try:
+        yield
+    finally:
+        _count(-1)
+
+
+def _count(change: int) -> None:
+    global _at_work
+    with _lock:
+        _at_work += change
+        sys.setswitchinterval(_QUICK_SWITCH_SECONDS if _at_work > 1 else _USUAL_SWITCH_SECONDS)

@@ -14,7 +14,7 @@ from explorer.engine import Corpus, check, train
 from explorer.engine.kernel_cache import cache_folder
 from explorer.engine.kernels import KERNELS
 from explorer.engine.merging.affected import most_affected
-from explorer.ui import housekeeping
+from explorer.ui import housekeeping, turns
 
 compiled = threading.Event()
 _needed = threading.Event()
@@ -59,6 +59,11 @@ def _warm_up() -> None:
             subprocess.run([sys.executable, "-m", "explorer.ui.warmup"], cwd=root, check=False)
     finally:
         compiled.set()
+    _load_everything()
+
+
+@turns.at_work()
+def _load_everything() -> None:
     exercise_kernels()
     for module in "pandas", "plotly.graph_objects", "plotly.io", "graphviz", "chardet":
         importlib.import_module(module)

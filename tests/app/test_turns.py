@@ -1,5 +1,6 @@
 """Pages take turns, and none can keep the others waiting."""
 
+import sys
 import threading
 import time
 
@@ -52,3 +53,13 @@ def test_a_page_that_is_stopped_gives_up_its_turn(monkeypatch):
     drawn = threading.Event()
     draw_all([drawn.set])
     assert drawn.wait(30)
+
+
+def test_python_switches_threads_sooner_only_while_several_are_at_work(monkeypatch):
+    monkeypatch.setattr(turns, "_at_work", 0)
+    monkeypatch.setattr(turns, "_lock", threading.RLock())
+    with turns._lock, turns.taking_a_turn():  # the lock keeps out threads that other tests left running
+        alone = sys.getswitchinterval()
+        with turns.at_work():
+            assert sys.getswitchinterval() < alone
+        assert sys.getswitchinterval() == alone
