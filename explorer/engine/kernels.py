@@ -35,7 +35,7 @@ int64: Any = np.int64  # makes an unsigned field signed before arithmetic; under
 # Interpreting a sentence takes milliseconds and a first compilation takes seconds.
 INTERPRET_UP_TO_ITEMS = 12_000
 INTERPRET_UP_TO_SECONDS = 1.0  # of processor time, so that a busy machine does not tip it over
-_SECONDS_IF_SAVED = 0.35  # then the wait is only for loading Numba, which takes about this long
+_SECONDS_IF_SAVED = 0.4  # for all kernels together: about as long as loading Numba and saved code takes
 
 _OPTIONS: dict[str, Any] = {"error_model": "numpy"}
 _unregistered_helpers: list[Callable[..., Any]] = []
@@ -89,10 +89,11 @@ class Kernel(Generic[Arguments, Result]):
         while isinstance(work, tuple):  # of arrays, of which the first is the measure
             work = work[0]
         # Loading Numba is most of the wait, so once that is done, less work is worth compiling for.
-        share, seconds = 0.1 if "numba" in sys.modules else 1, self._interpreted_seconds
-        if len(work) > share * INTERPRET_UP_TO_ITEMS or seconds > INTERPRET_UP_TO_SECONDS:
+        share = 0.1 if "numba" in sys.modules else 1
+        if len(work) > share * INTERPRET_UP_TO_ITEMS or self._interpreted_seconds > INTERPRET_UP_TO_SECONDS:
             return False
-        return seconds <= share * _SECONDS_IF_SAVED or not self._is_saved
+        seconds_in_all = sum(each._interpreted_seconds for each in KERNELS)
+        return seconds_in_all <= share * _SECONDS_IF_SAVED or not self._is_saved
 
     @cached_property
     def _is_saved(self) -> bool:
