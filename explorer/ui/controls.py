@@ -197,9 +197,20 @@ def slider(name: str, label: str, low: Any, high: Any, default: Any, step: Any =
     return value
 
 
-def number(name: str, label: str, low: Any, high: Any, default: Any, step: Any = None, **extra: Any) -> Any:
+def number(
+    name: str,
+    label: str,
+    low: Any,
+    high: Any,
+    default: Any,
+    step: Any = None,
+    drawn: bool = True,
+    **extra: Any,
+) -> Any:
     """With a default of None the box may be left empty, and then gives None."""
     value = state.number(name, low, high, default)
+    if not drawn:
+        return value
     key = _key(name, value, (low, high, step, default is None))
     # Only a box that starts empty can be emptied, so it has to be filled. That is done on every run, since
     # a slow browser that missed it once would answer "empty".

@@ -1,5 +1,8 @@
 """What runs around every page: navigation, the corpus, sharing, projector mode and error reporting."""
 
+from copy import copy
+from functools import cache
+
 import streamlit as st
 
 from explorer.engine import ExplorerError
@@ -30,11 +33,7 @@ def main() -> None:
     st.set_page_config(
         page_title="Tokenizer Explorer", page_icon="🧩", layout="wide", initial_sidebar_state=280
     )
-    pages = {
-        name: st.Page(SITE / "pages" / f"{name}.py", title=title, url_path=name, default=name == "start")
-        for name, title in layout.PAGES.items()
-    }
-    st.session_state["pages"] = pages
+    pages = st.session_state["pages"] = {name: copy(_page(name)) for name in layout.PAGES}
     page = st.navigation(list(pages.values()), position="top")
     name = page.url_path or "start"
 
@@ -60,6 +59,13 @@ def main() -> None:
     share_dialog.dialog_if_asked(name)
     saving.drop_unmet_request()
     warmup.start()
+
+
+@cache
+def _page(name: str) -> st.Page:
+    """Made once, since that looks at the disk. Each run needs a copy, as navigation marks the chosen one."""
+    script = SITE / "pages" / f"{name}.py"
+    return st.Page(script, title=layout.PAGES[name], url_path=name, default=name == "start")
 
 
 def _draw(page: st.Page, name: str) -> None:

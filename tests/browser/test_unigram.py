@@ -209,3 +209,17 @@ def test_pointing_at_the_lattice_leaves_the_controls_above_it_uncovered(visit, v
     page = visit("unigram", {"unigram.view": view})
     page.locator(".stGraphVizChart").hover()
     assert page.locator(f".st-key-picture-{view} .stElementToolbar").bounding_box()["width"] < 80
+
+
+def test_samplings_options_hold_while_they_are_closed(visit):
+    page = visit("sampling", {"sampling.view": "histogram"})
+    page.get_by_role("button", name="Options", exact=True).click()
+    page.get_by_role("spinbutton", name="Draws").fill("250")
+    page.get_by_role("heading", name="Sampling").click()  # which both applies the number and closes them
+    expect(page.get_by_text("250 draws found")).to_be_visible()
+    expect(page.get_by_role("spinbutton", name="Draws")).to_have_count(0)
+    page.get_by_role("button", name="Draw again").click()
+    settle(page)
+    page.get_by_role("button", name="Options", exact=True).click()
+    expect(page.get_by_role("spinbutton", name="Draws")).to_have_value("250")
+    expect(page.get_by_role("spinbutton", name="Seed")).to_have_value("1")

@@ -1,6 +1,7 @@
 """The controls that all sampling views share, and the sampler that they describe."""
 
 from collections.abc import Hashable
+from functools import partial
 from typing import NamedTuple
 
 import streamlit as st
@@ -43,17 +44,18 @@ def alpha_slider(*, temperature: bool = False) -> float:
 def setup(model: Model, *, sentence: bool = False, many: bool = True, temperature: bool = False) -> Setup:
     """`sentence`: start from a sentence, not a word. `many`: ask how many draws to make."""
     with st.container(horizontal=True, vertical_alignment="bottom", key="sampling-inputs"):
-        text = source.text_box(state.default_sentence() if sentence else None, _LONGEST_TEXT)
+        text = source.text_box(model, state.default_sentence() if sentence else None, _LONGEST_TEXT)
         sliders = st.container(horizontal=True, key="sliders")
         with sliders.container(key="alpha", gap=None):
             alpha = alpha_slider(temperature=temperature)
         again = st.container(width="content")
-        with show.settings("draws", width="content"), st.popover("Options"):
-            nbest = controls.number(
-                "sampling.nbest", "From the n best", 1, _MOST_NBEST, None, placeholder="All paths"
-            )
-            wanted = controls.number("sampling.draws", "Draws", 1, LIMITS.draws, 1_000, 1_000) if many else 1
-            seed = controls.number("sampling.seed", "Seed", 0, 2**31, 0)
+        with show.settings("draws", width="content"):
+            options = st.popover("Options", key="sampling-options", on_change="rerun")
+        with options:
+            number = partial(controls.number, drawn=bool(options.open))
+            nbest = number("sampling.nbest", "From the n best", 1, _MOST_NBEST, None, placeholder="All paths")
+            wanted = number("sampling.draws", "Draws", 1, LIMITS.draws, 1_000, 1_000) if many else 1
+            seed = number("sampling.seed", "Seed", 0, 2**31, 0)
         with again:
             controls.button("Draw again", on_click=controls.next_seed, args=("sampling.seed", 2**31, 0))
     source.words_of(model, text)

@@ -31,7 +31,7 @@ def view() -> None:
     if layout.picture("unigram.picture", _PICTURES) == "models":
         _two_models(ours, theirs)
     else:
-        _two_programs(theirs)
+        _two_programs(theirs, source.default_word(picked))
 
 
 def _two_models(ours: Model, theirs: Model) -> None:
@@ -64,13 +64,13 @@ def _two_models(ours: Model, theirs: Model) -> None:
                 show.table(columns, "vocabularies", "The pieces of both vocabularies", placeholder="–")
 
 
-def _two_programs(theirs: Model) -> None:
+def _two_programs(theirs: Model, example: str) -> None:
     show.html(
         "<p><b>Both columns use SentencePiece's model.</b> This checks our Viterbi and our sampling against "
         "the library's. Our own model may split the text differently.</p>"
     )
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        text = _text(theirs, source.default_word())
+        text = _text(theirs, example)
         with st.container(key="alpha", gap=None):
             alpha = settings.alpha_slider()
     room = _PATH_ROOM if state.projecting() else math.inf

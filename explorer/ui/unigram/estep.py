@@ -39,7 +39,7 @@ def view() -> None:
     default = _example(model, history) if history else None
     inputs = st.container(horizontal=True, vertical_alignment="bottom", key="lattice-inputs")
     with inputs:
-        text = source.text_box(default)
+        text = source.text_box(model, default)
     parts = source.parts_of(model, text)
     with inputs:
         part = source.pick_part(parts)

@@ -38,7 +38,7 @@ def view() -> None:
     model = source.pick()
     inputs = st.container(horizontal=True, vertical_alignment="bottom", key="lattice-inputs")
     with inputs:
-        text = source.text_box()
+        text = source.text_box(model)
     parts = source.parts_of(model, text)
     with inputs:
         part = source.pick_part(parts)

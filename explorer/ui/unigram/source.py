@@ -13,7 +13,7 @@ from explorer.engine.text.word_tables import left_out_note, parse_probabilities
 from explorer.engine.unigram.lattice import Lattice
 from explorer.engine.wording import counted
 from explorer.samples import PROBABILITY_TABLES, probability_table
-from explorer.ui import controls, layout, model_panel, models, show, state, work
+from explorer.ui import controls, layout, model_panel, show, state, work
 from explorer.ui.models import Model
 from explorer.views import tokens
 from explorer.views.examples import ambiguous_word, candidate_words
@@ -96,19 +96,18 @@ def tokenizer_of(model: Model) -> UnigramTokenizer:
     return model.tokenizer
 
 
-def text_box(default: str | None = None, longest: int = _LONGEST_TEXT) -> str:
+def text_box(model: Model, default: str | None = None, longest: int = _LONGEST_TEXT) -> str:
     """`default` replaces the corpus's own example word, but not a textbook table's."""
     name = table_name().removesuffix(_EDITED)
-    default = (default or default_word()) if name == "model" else PROBABILITY_TABLES.get(name, "lower")
+    default = (default or default_word(model)) if name == "model" else PROBABILITY_TABLES.get(name, "lower")
     return controls.text("unigram.text", "Word or sentence", default, longest, label_visibility=labels())
 
 
-def default_word() -> str:
+def default_word(model: Model) -> str:
     """A sample has its own. From the visitor's text, one whose paths compete under the picked tokenizer."""
     if state.on_sample() or state.is_set("unigram.text"):
         return state.default_word()
-    unigrams = [name for name, listed in models.catalogue().items() if listed.algorithm == "unigram"]
-    corpus, model = state.corpus(), models.get(state.choice("unigram.model", unigrams, unigrams[0]))
+    corpus = state.corpus()
     key = ("ambiguous word", corpus.fingerprint, model.key)
     return work.remember(
         key,

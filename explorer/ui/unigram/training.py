@@ -47,7 +47,7 @@ def view() -> None:
         text = controls.text(
             "unigram.text",
             "Your text, to follow through the rounds",
-            source.default_word(),
+            source.default_word(model),
             _LONGEST_FOLLOWED,
         )
     animation = work.remember(
