@@ -49,7 +49,8 @@ class Room:
         """Open a page, wait for it and leave. Returns what came of it."""
         student = await self.enter(page, values, text)
         try:
-            seconds = await asyncio.wait_for(student.rerun(), patience)
+            async with asyncio.timeout(patience):
+                seconds = await student.rerun()
         except TimeoutError:
             return f"left after {patience:g} s"
         finally:

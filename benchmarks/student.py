@@ -84,7 +84,8 @@ class Student:
             await self.rerun()
 
     async def _receive(self) -> Any:
-        data = await asyncio.wait_for(self.socket.recv(decode=False), 180)
+        async with asyncio.timeout(180):  # Python 3.11's `wait_for` can swallow a cancellation
+            data = await self.socket.recv(decode=False)
         message = ForwardMsg.FromString(data)
         if message.metadata.cacheable:
             self.cached[message.hash] = message
