@@ -177,9 +177,14 @@ def assert_ids_of(library, tokenizer):
     for allow_special in False, True:
         library.encode_special_tokens = not allow_special
         expected = [library.encode(text, add_special_tokens=False).ids for text in texts]
-        with patch.object(tokenizers_library, "_CHUNK_FROM_SIZE", 0):
+        with patch.object(tokenizers_library, "_TEXTS_AT_ONCE", 250):
             assert tokenizer.encode_batch(texts, allow_special=allow_special) == expected
         assert [tokenizer.encode(text, allow_special=allow_special) for text in texts] == expected
+        with (
+            patch.object(tokenizers_library, "_SHORT_TEXT", 0),
+            patch.object(tokenizers_chunks, "_PART_SIZE", 1),
+        ):
+            assert tokenizer.encode(texts[-1], allow_special=allow_special) == expected[-1]
 
 
 @pytest.mark.parametrize(("normalizer", "pre_tokenizer", "is_cut"), PIPELINES)

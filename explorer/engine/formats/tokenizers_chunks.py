@@ -1,18 +1,16 @@
-"""Giving `tokenizers` each distinct chunk of text once, where that cannot change the ids.
+"""Cutting a text up for `tokenizers`, where that cannot change the ids.
 
 The library normalises and splits every occurrence of a word, which takes most of its time. Nearly every
 pipeline ends a word before a space, and treats what follows without regard to what came before. For those
 the ids of a text are those of its chunks, end to end.
 
-That pays only where chunks repeat often. Any other long text is cut into long parts, which the library can
-share between its threads. Chinese and Japanese have few spaces, so their parts may end with a clause.
+So a short text can reuse the ids of earlier texts' chunks. A long one is cut into long parts, which the
+library shares between its threads. Chinese and Japanese have few spaces, so a part may end with a clause.
 """
 
 import re
-from collections.abc import Callable, Sequence
-from itertools import chain, pairwise
+from itertools import pairwise
 
-from explorer.engine.arrays import blocks
 from explorer.engine.text.patterns import PATTERNS
 from explorer.engine.writers import pipeline
 from explorer.engine.writers.pipeline import Json
@@ -36,7 +34,6 @@ _LOCAL_NORMALIZERS = {
     "NFKD",
 }
 _LONGEST_MEAN_CHUNK = 25  # longer chunks seldom repeat, as in Chinese
-_CHUNKS_AT_ONCE = 20_000  # the library's result for each takes about a kilobyte
 
 
 def cuts_before_spaces(document: Json) -> bool:
@@ -83,19 +80,3 @@ def parts_of(text: str, *, at_clauses: bool) -> list[str]:
 
 def has_short_chunks(text: str) -> bool:
     return len(text) <= _LONGEST_MEAN_CHUNK * text.count(" ")
-
-
-def encode_by_chunks(
-    texts: Sequence[str], encode_each: Callable[[list[str]], list[list[int]]]
-) -> list[list[int]]:
-    split = list(map(chunks_of, texts))
-    distinct = list(dict.fromkeys(chain.from_iterable(split)))
-    batches = (encode_each(distinct[part]) for part in blocks(len(distinct), _CHUNKS_AT_ONCE))
-    ids_of = dict(zip(distinct, chain.from_iterable(batches), strict=True))
-    rows = []
-    for chunks in split:
-        ids: list[int] = []
-        for chunk in chunks:
-            ids += ids_of[chunk]
-        rows.append(ids)
-    return rows

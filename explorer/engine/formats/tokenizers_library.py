@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from explorer.engine.arrays import Array
+from explorer.engine.arrays import Array, blocks
 from explorer.engine.decoding import Decoder
 from explorer.engine.errors import ExplorerError
 from explorer.engine.formats.bounds import check_markers, check_post_processor
@@ -30,7 +30,6 @@ from explorer.engine.formats.tokenizers_chunks import (
     chunks_of,
     cuts_after_clauses,
     cuts_before_spaces,
-    encode_by_chunks,
     has_short_chunks,
     parts_of,
 )
@@ -53,7 +52,7 @@ from explorer.engine.writers.tokenizer_json import json_bytes
 _ENCODING = library_errors("tokenizers cannot encode this text with this model", "Try other text.")
 _DECODING = library_errors("tokenizers cannot decode these ids with this model", "Try other ids.")
 _SHORT_TEXT = 5_000  # characters; such a text reuses the ids of chunks from earlier ones
-_CHUNK_FROM_SIZE = 500_000  # characters; less text repeats too few of its own chunks
+_TEXTS_AT_ONCE = 2_000  # the library's results take far more memory than their ids
 _VOCAB_START = re.compile(rb'"vocab": ?\{')
 _AFTER_VOCAB = re.compile(rb'\},\s*"(\w+)":')
 _BEFORE_MODEL = {"added_tokens", "normalizer", "pre_tokenizer", "post_processor", "decoder"}
@@ -113,9 +112,8 @@ class TokenizersLibrary(Library):
         return self._encode_each(allow_special, [text])[0]
 
     def encode_batch(self, texts: Sequence[str], *, allow_special: bool = False) -> list[list[int]]:
-        encode_each, joined = partial(self._encode_each, allow_special), "".join(texts)
-        by_chunks = self._shortcuts.by_chunks and len(joined) >= _CHUNK_FROM_SIZE and has_short_chunks(joined)
-        return encode_by_chunks(texts, encode_each) if by_chunks else encode_each(texts)
+        batches = (texts[part] for part in blocks(len(texts), _TEXTS_AT_ONCE))
+        return [ids for batch in batches for ids in self._encode_each(allow_special, batch)]
 
     def offsets(self, text: str, *, allow_special: bool = False) -> list[tuple[int, int]]:
         with _ENCODING:
