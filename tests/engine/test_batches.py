@@ -177,7 +177,7 @@ def assert_ids_of(library, tokenizer):
     for allow_special in False, True:
         library.encode_special_tokens = not allow_special
         expected = [library.encode(text, add_special_tokens=False).ids for text in texts]
-        with patch.object(tokenizers_library, "_TEXTS_AT_ONCE", 250):
+        with patch.object(tokenizers_library, "_CHARACTERS_AT_ONCE", 2_000):
             assert tokenizer.encode_batch(texts, allow_special=allow_special) == expected
         assert [tokenizer.encode(text, allow_special=allow_special) for text in texts] == expected
         with (

@@ -52,7 +52,7 @@ from explorer.engine.writers.tokenizer_json import json_bytes
 _ENCODING = library_errors("tokenizers cannot encode this text with this model", "Try other text.")
 _DECODING = library_errors("tokenizers cannot decode these ids with this model", "Try other ids.")
 _SHORT_TEXT = 5_000  # characters; such a text reuses the ids of chunks from earlier ones
-_TEXTS_AT_ONCE = 2_000  # the library's results take far more memory than their ids
+_CHARACTERS_AT_ONCE = 2_000_000  # the library's results take far more memory than their ids
 _VOCAB_START = re.compile(rb'"vocab": ?\{')
 _AFTER_VOCAB = re.compile(rb'\},\s*"(\w+)":')
 _BEFORE_MODEL = {"added_tokens", "normalizer", "pre_tokenizer", "post_processor", "decoder"}
@@ -112,7 +112,8 @@ class TokenizersLibrary(Library):
         return self._encode_each(allow_special, [text])[0]
 
     def encode_batch(self, texts: Sequence[str], *, allow_special: bool = False) -> list[list[int]]:
-        batches = (texts[part] for part in blocks(len(texts), _TEXTS_AT_ONCE))
+        at_once = 1 + len(texts) * _CHARACTERS_AT_ONCE // (1 + sum(map(len, texts)))
+        batches = (texts[part] for part in blocks(len(texts), at_once))
         return [ids for batch in batches for ids in self._encode_each(allow_special, batch)]
 
     def offsets(self, text: str, *, allow_special: bool = False) -> list[tuple[int, int]]:
