@@ -19,7 +19,7 @@ from explorer.engine import Corpus, load, train
 _LINES = 20_000
 _LINE_LENGTH = 70  # characters; a longer line is cut
 _LARGE_VOCABULARY = 128_000
-_RUNS = 3
+_RUNS = 5
 
 Call = Callable[[Any], object]
 
