@@ -9,7 +9,11 @@ from explorer.engine.formats.config import CONFIG_FILES
 from explorer.engine.formats.detection import MODEL_FILES, merges_for
 
 # The browser tests names with this too, and sends no such file's data.
-WEIGHTS = r"\.(safetensors|bin|onnx|onnx_data|h5|msgpack|ot|gguf|tflite|pt|pth|ckpt)$"
+# The last three endings need a model's usual name too, since europarl.pt is Portuguese text.
+WEIGHTS = (
+    r"\.(safetensors|onnx|onnx_data|h5|msgpack|gguf|tflite|pth|ckpt)$"
+    r"|^((\w+_)?model|weights|checkpoint|training_args|optimizer|scheduler)[\w.-]*\.(bin|ot|pt)$"
+)
 _SETTINGS = re.compile(r"(\w+_)?config(_\w+)?\.json|.+\.index\.json|(modules|id_map)\.json|\.gitattributes")
 # Anywhere else, these could be someone's corpus.
 _BESIDE_A_MODEL = re.compile(r"\..+|.+\.(md|json|py|ya?ml|png|jpg|pdf)|(LICENSE|NOTICE).*")

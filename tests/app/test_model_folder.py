@@ -23,3 +23,8 @@ def test_only_a_models_other_files_are_left_out(kept, others):
 @pytest.mark.parametrize("config", [b"", b"[]", b"\xff", b'{"model_type": 5}', b'{"model_type": "../a"}'])
 def test_an_unfit_config_leaves_the_name_alone(config):
     assert tokenizer_name(config) == "tokenizer.json"
+
+
+def test_an_ending_that_texts_have_too_needs_a_models_name():
+    weights = {"pytorch_model-00001-of-00002.bin", "rust_model.ot", "optimizer.pt", "training_args.bin"}
+    assert left_out([*weights, "europarl.pt", "train.en-pt.pt", "corpus.bin", "genesis.ot"]) == weights
