@@ -69,7 +69,7 @@ def quiz() -> None:
 def _result(chosen: Mapping[int, str]) -> str:
     missed = [str(asked) for asked, each in enumerate(QUESTIONS, 1) if chosen.get(asked) != each.right]
     score = f"**You got {len(QUESTIONS) - len(missed)} of {len(QUESTIONS)} right.**"
-    return f"{score} Look again at {', '.join(missed)}." if missed else score
+    return f"{score} Questions to try again: {', '.join(missed)}." if missed else score
 
 
 def _answer_to(number: int) -> str:
