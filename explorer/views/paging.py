@@ -8,7 +8,10 @@ from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from html import unescape
 from itertools import accumulate
+from typing import Any
 from unicodedata import east_asian_width
+
+from explorer.engine.inspection.alignment import shared_start
 
 ELLIPSIS = "<span class='muted'>…</span>"
 _PADDING = 1.6  # with the gap to the next chip
@@ -73,3 +76,10 @@ def stretch(chips: Sequence[str], start: int, room: float) -> list[str]:
     while start > 0 and (used := used + width(chips[start - 1])) <= room:
         start -= 1
     return part(chips, slice(start, stop))
+
+
+def where_it_differs(
+    chips: Sequence[str], path: Sequence[Any], best: Sequence[Any], room: float
+) -> list[str]:
+    """A path's chips if they fit, or else the stretch where it leaves the best path."""
+    return stretch(chips, 0 if list(path) == list(best) else shared_start(path, best), room)

@@ -8,7 +8,6 @@ import numpy as np
 
 from explorer.engine import BPETokenizer, Tokenizer, UnigramTokenizer
 from explorer.engine.formats.pretrained import PretrainedVocabulary
-from explorer.engine.inspection.alignment import shared_start
 from explorer.engine.merging.bpe import MergeTree
 from explorer.engine.unigram.lattice import Lattice
 from explorer.engine.wording import signed
@@ -88,7 +87,7 @@ def paths_html(lattice: Lattice, room: float = math.inf) -> str:
         times = f"{math.exp(gap):,.1f}" if gap < 13 else f"about 10<sup>{gap / math.log(10):.0f}</sup>"
         verdict = "chosen" if rank == 0 else "a tie" if gap < 1e-9 else f"{times} times less probable"
         chips = [tokens.chip(lattice.tokenizer.vocabulary, id) for id in path.ids]
-        pieces = tokens.row(paging.stretch(chips, shared_start(path.ids, paths[0].ids) if rank else 0, room))
+        pieces = tokens.row(paging.where_it_differs(chips, path.ids, paths[0].ids, room))
         rows.append(
             f"<tr class='{'chosen' * (rank == 0)}'><td>{pieces}</td>"
             f"<td class='number'>{signed(path.log_prob, 3)}</td><td>{verdict}</td></tr>"

@@ -8,7 +8,6 @@ from html import escape
 from typing import Any, NamedTuple
 
 from explorer.engine import UnigramTokenizer
-from explorer.engine.inspection.alignment import shared_start
 from explorer.engine.unigram.draws import Sampler
 from explorer.engine.wording import percent, signed
 from explorer.views import markup, paging, splits, tokens
@@ -113,8 +112,7 @@ def answers_html(
     def chips(pieces: Pieces) -> str:
         vocabulary = lattice.tokenizer.vocabulary
         every = [tokens.chip(vocabulary, vocabulary.ids[piece]) for piece in pieces]
-        start = 0 if list(pieces) == list(best) else shared_start(pieces, best)
-        return tokens.row(paging.stretch(every, start, room))
+        return tokens.row(paging.where_it_differs(every, pieces, best, room))
 
     rows = [
         f"<tr class='chosen'><td>Best</td><td>{chips(paths[0].pieces)}</td>"

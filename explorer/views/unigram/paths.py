@@ -47,9 +47,8 @@ def parting(path: Segmentation, best: Segmentation) -> int:
 
 
 def telling_chips(path: Segmentation, best: Segmentation, room: float = TELLING_ROOM) -> str:
-    """A whole path if it fits the room, or else the stretch where it leaves the best one."""
-    start = 0 if path.path == best.path else shared_start(path.path, best.path)
-    return tokens.row(paging.stretch([edge_chip(path.lattice, index) for index in path.path], start, room))
+    chips = [edge_chip(path.lattice, index) for index in path.path]
+    return tokens.row(paging.where_it_differs(chips, path.path, best.path, room))
 
 
 def working(path: Segmentation, scale: Scale) -> str:
