@@ -14,7 +14,7 @@ from explorer.engine.formats.detection import (
 )
 from explorer.engine.text.reading.files import is_packed
 from explorer.engine.wording import distinct_names
-from explorer.ui import files, work
+from explorer.ui import files, models
 from explorer.ui.files import File, FileList
 from explorer.ui.snapshots import MOST_MODEL_FILES
 from explorer.ui.visit import Visit
@@ -29,16 +29,9 @@ class _NoPlace(ExplorerError):
 
 
 def tokenizer_in(file: File) -> Tokenizer:
-    """It is kept where `models.from_file` looks for it."""
     check_model_size(file.name, file.size)
-    name, data = file.name, file.content()
-    return work.run(
-        ("upload", file.id),
-        "Opening the file",
-        lambda _: formats.open_model(name, data),
-        size=None,
-        if_cancelled=OpeningCancelled("Opening this file was cancelled. Choose it again, or remove it."),
-    )
+    cancelled = OpeningCancelled("Opening this file was cancelled. Choose it again, or remove it.")
+    return models.from_file(file, if_cancelled=cancelled)
 
 
 def queue(visit: Visit, new: Sequence[File]) -> None:

@@ -201,8 +201,12 @@ def sample(name: str) -> Tokenizer:
     return work.remember(f"sample:{name}", lambda: formats.load(path), public=True)
 
 
-def from_file(file: files.File) -> Tokenizer:
+def from_file(file: files.File, if_cancelled: ExplorerError | None = None) -> Tokenizer:
     name, data = file.name, file.content()
     return work.run(
-        ("upload", file.id), "Opening the file", lambda _: formats.open_model(name, data), size=None
+        ("upload", file.id),
+        "Opening the file",
+        lambda _: formats.open_model(name, data),
+        size=None,
+        if_cancelled=if_cancelled,
     )
