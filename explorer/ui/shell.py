@@ -41,14 +41,12 @@ def main() -> None:
     controls.receive()
     tab_sync.receive()
     state.start_reads()
-    opening = st.container()  # holds a progress bar's place, so that the page under it stays as it was
     if tab_sync.is_waiting():
         tab_sync.send()
         tab_sync.wait()
         return
     open_shared.open_link(name)
-    with opening:
-        dropped_files.take(name)
+    dropped_files.take(name)
     layout.turn_page_if_asked(name)
     tab_sync.send()
 

@@ -27,7 +27,6 @@ HOOKS = {
     "primary-button": "[data-testid^=stBaseButton-primary]",
     "input-hint": "[data-testid=InputInstructions]",
     "slider": "[data-testid=stSlider]",
-    "progress": ".stProgress",
     "table": "[data-testid=stDataFrame]",
     "graph": ".stGraphVizChart",
     "chart": ".stPlotlyChart",

@@ -11,6 +11,7 @@ from contextvars import ContextVar
 from typing import Any, TypeVar
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from explorer.engine import ExplorerError
 from explorer.engine.chat import sandbox
@@ -31,6 +32,7 @@ _MORE_ROOM = 1.25  # how far free memory must grow before refused work is tried 
 sandbox.memory_bytes = memory.TEMPLATE_BYTES
 _shared = BoundedCache(memory.SHARED_BYTES)
 _work: ContextVar["_VisitorWork"] = ContextVar("work")
+_progress_place: ContextVar[DeltaGenerator] = ContextVar("progress_place")
 
 
 class _VisitorWork:
@@ -84,6 +86,8 @@ def start_page() -> None:
     own.page.start()
     jobs.visitor_left.set(own.left)
     own.stopping = st.session_state.pop("cancel_pressed", False)
+    # Every run keeps this place. One that came and went would make the browser rebuild all that follows it.
+    _progress_place.set(st.empty())
 
 
 def finish_page() -> None:
@@ -205,11 +209,11 @@ def _press_cancel() -> None:
 
 
 def _show_progress(job: Job[Any], doing: str) -> None:
-    place = st.empty()
-    with place.container(horizontal=True, vertical_alignment="bottom"):
+    place = _progress_place.get()
+    with place.container(horizontal=True, vertical_alignment="center", key=f"progress-{job.number}"):
         bar = st.progress(0.0)
         st.button("Cancel", key=f"cancel-{job.number}", on_click=_press_cancel)
-        st.html(f"<span>{assets.mode('waiting')}</span>", width="content")  # so that it leaves with the bar
+        st.html(f"<span>{assets.mode('waiting')}</span>")  # so that it leaves with the bar
     shown = None
     while not job.future.done():
         if not warmup.compiled.is_set():

@@ -1,3 +1,4 @@
+import streamlit as st
 from streamlit.testing.v1 import AppTest
 
 
@@ -17,6 +18,7 @@ def two_jobs():
 
 
 def test_cancel_stops_the_next_job_if_its_own_has_just_finished():
+    st.cache_resource.clear()  # every AppTest has the same session id
     app = AppTest.from_function(two_jobs, default_timeout=120).run()
     app.button[0].click().run()
     assert [text.value for text in app.text] == ["First is done"]

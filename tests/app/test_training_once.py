@@ -1,16 +1,10 @@
 import pytest
-from streamlit.testing.v1 import AppTest
 
 from explorer.engine import Corpus
 from explorer.ui import models
 from explorer.ui.choices import Choices
 from explorer.ui.visit import Visit
-
-
-def entry():
-    from explorer.ui.shell import main
-
-    main()
+from tests.support.app import app_for
 
 
 @pytest.fixture
@@ -21,8 +15,7 @@ def trainings(monkeypatch):
 
 
 def test_a_model_is_trained_once_for_a_corpus_and_its_settings(trainings, prose):
-    app = AppTest.from_function(entry, default_timeout=120)
-    visit = app.session_state["visit"] = Visit()
+    app = app_for(visit := Visit())
     visit.set_corpus("own", prose)
     visit.choose_corpus("own")
     app.run()
@@ -38,8 +31,6 @@ def test_a_model_is_trained_once_for_a_corpus_and_its_settings(trainings, prose)
 
 @pytest.mark.parametrize("values", [{}, {"corpus": "prose", "start.baselines": True}])
 def test_the_start_page_needs_no_training(trainings, values):
-    app = AppTest.from_function(entry, default_timeout=120)
-    app.session_state["visit"] = Visit(Choices(dict(values)))
-    app.run()
+    app = app_for(Visit(Choices(dict(values)))).run()
     assert any("class='splits" in element.proto.body for element in app.get("html"))
     assert trainings == []

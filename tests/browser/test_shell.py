@@ -117,3 +117,30 @@ def test_a_hosts_limits_hold_for_uploads_and_links(visit):
         page = visit(url=link(address, "bpe", {"corpus": "own"}, Corpus.from_text(TEXT * 10)))
         expect(page.locator(".notice.error")).to_contain_text("over the limit of 0.03 MB")
         settle(page)
+
+
+WATCH_PLAYERS_AND_BARS = """() => {
+  Object.assign(window, { players: new Set(), barWasInSight: false });
+  const look = () => {
+    document.querySelectorAll('.player').forEach((player) => window.players.add(player));
+    const bar = document.querySelector('.stProgress'), box = bar?.getBoundingClientRect();
+    window.barWasInSight ||= Boolean(bar?.contains(document.elementFromPoint(box.x + 5, box.y + 5)));
+  };
+  new MutationObserver(look).observe(document, { subtree: true, childList: true });
+  look();
+}"""
+
+
+@pytest.mark.parametrize("size", [(1280, 720), (390, 800)])
+def test_a_progress_bar_is_in_sight_and_leaves_the_page_as_it_was(visit, size):
+    page = visit("wordpiece", size=size)
+    page.get_by_text("Read WordPiece in plain Python").scroll_into_view_if_needed()
+    page.evaluate(WATCH_PLAYERS_AND_BARS)
+    noise = "".join(random.Random(0).choices("abcdefghijklmnopqrstuvwxyz    ", k=6_000_000))
+    upload(page, ("noise.txt", noise.encode()))
+    for step in "12":
+        page.keyboard.press("ArrowRight")
+        settle(page, 500)
+        expect(page.locator(".player")).to_have_attribute("data-step", step)
+    assert page.evaluate("window.barWasInSight")
+    assert page.evaluate("window.players.size") == 1  # one that is built again forgets its speed, and stops

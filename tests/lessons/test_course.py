@@ -5,8 +5,6 @@ import re
 from itertools import islice
 
 import pytest
-import streamlit as st
-from streamlit.testing.v1 import AppTest
 
 from explorer.engine import load
 from explorer.engine.metrics.holdout import hold_out
@@ -38,6 +36,7 @@ from explorer.samples import FOLDER, probability_table, sample_corpus
 from explorer.ui import options, state
 from explorer.ui.choices import Choices
 from tests.support import oracles
+from tests.support.app import app_for
 from tests.support.lessons import check_wording
 
 LOW = {"low": 5, "lower": 2, "newest": 6, "widest": 3}
@@ -97,12 +96,8 @@ def test_the_page_accepts_every_value_of_the_step(name, number, step, monkeypatc
         return get(key, default, accept, *rest)
 
     monkeypatch.setattr(state, "get", spy)
-    st.cache_resource.clear()  # every AppTest has the same session id
-    app = AppTest.from_string("from explorer.ui.shell import main\nmain()", default_timeout=120)
     values = step.values | {"lesson": name, "lesson.number": number}
-    app.session_state["visit"] = state.Visit(Choices(values))
-    app.session_state["next_page"] = step.page
-    app.run()
+    app = app_for(state.Visit(Choices(values)), step.page).run()
     if accepted != set(step.values):  # some values choose a picture, which only a projector has to do
         app.session_state["visit"].choices.put("projector", True)
         app.run()

@@ -32,8 +32,7 @@ def offer(lineup: Lineup) -> None:
         if entry.settings and holds_out and temperature == 1:
             whole_corpus = controls.toggle("compare.retrain", "Train again, with the test text put back")
     if entry.settings and (whole_corpus or temperature != 1):
-        with st.container():
-            model = _on_whole_corpus(entry, entry.settings, temperature)
+        model = _on_whole_corpus(entry, entry.settings, temperature)
         weighting = f" at temperature {temperature:g}" * (temperature != 1)
         layout.subtitle(
             f"{entry.label} on {state.corpus_label()}{weighting} · {model.tokenizer.vocab_size:,} tokens"

@@ -57,9 +57,7 @@ class Task(Generic[Result]):
 
 
 def run_all(tasks: Mapping[int, Task[Result]]) -> dict[int, Result]:
-    """The progress bars share one place, so that what follows them does not move between reruns."""
-    with st.container():
-        return {index: task.run() for index, task in tasks.items()}
+    return {index: task.run() for index, task in tasks.items()}
 
 
 @dataclass(frozen=True)
@@ -91,7 +89,7 @@ class Lineup:
         return self.shared(task) if entry.origin in ("trained", "baseline") else task
 
     def scores(self) -> list[Score]:
-        return list(run_all(dict(enumerate(map(self.scoring, self.entries)))).values())
+        return [self.scoring(entry).run() for entry in self.entries]
 
     @property
     def subword(self) -> list[Entry]:
@@ -111,7 +109,7 @@ def assemble() -> Lineup:
     if not picks:
         raise ExplorerError("There is nothing to compare. Pick some tokenizers in the sidebar.")
 
-    with st.container():  # one place for every progress bar, as in `run_all`
+    with st.container():  # one place for the notices, so that what follows keeps its own
         return _filled(lineup_of_none(), picks, with_baselines)
 
 

@@ -48,13 +48,12 @@ def offer(model: Model, temperature: float = 1.0) -> None:
     size = _CHECKED_BYTES + (0 if is_as_opened else 30 * tokenizer.vocab_size)
     # The libraries cannot be stopped while they run a visitor's pattern.
     pattern = getattr(tokenizer.library or tokenizer.settings, "pattern", None)
-    with st.container():  # holds the progress bar's place, so that the cards do not move between reruns
-        checks = work.run(
-            ("exports", model.key, corpus.fingerprint),
-            "Checking each file in its library",
-            lambda progress: check_exports(tokenizer, text, progress),
-            size=Cost(size, needs_worker=pattern not in (None, *formats.PATTERNS.values())),
-        )
+    checks = work.run(
+        ("exports", model.key, corpus.fingerprint),
+        "Checking each file in its library",
+        lambda progress: check_exports(tokenizer, text, progress),
+        size=Cost(size, needs_worker=pattern not in (None, *formats.PATTERNS.values())),
+    )
     cards = st.container(key="exports")  # side by side at a projector
     for number, checked in enumerate(checks):
         with cards.container(border=True, key=f"export-{number}"):

@@ -27,15 +27,13 @@ def lesson_bar(page: str) -> None:
         data = {"step": f"{lesson.name} {number}", "first": first, "last": last}
         assets.component("modes/lesson")(key="hidden-clicker", data=data)
     with words:
-        waiting = st.container()  # a progress bar must not move the text, or the old text would linger
         if page != step.page:
             for name in progress.PLACE:  # a link from here should open this page
                 del state.reads().values[name]
             text = f"This step is on the {layout.PAGES[step.page]} page. Press **Reset** to go back to it."
         else:
             try:
-                with waiting:
-                    text = _text(lesson, number)
+                text = _text(lesson, number)
             except ExplorerError:  # the shell gives the cause, under the bar
                 _say(lesson, number, "This step needs a published tokenizer, which could not be opened.")
                 raise

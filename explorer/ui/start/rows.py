@@ -43,8 +43,7 @@ def your_text() -> None:
                     help="Add single characters, whole words, and WordPiece as textbooks teach it. "
                     "Byte and unknown tokens are then spelled as in the vocabulary.",
                 )
-        with st.container():  # one place for progress bars, so that the picture keeps its own
-            rows = {row.model.reference: row for row in our_rows(both_rules=with_baselines)}
+        rows = {row.model.reference: row for row in our_rows(both_rules=with_baselines)}
         real, awaited = _real_rows(chosen)
         rows |= {reference: row for reference, row in real.items() if isinstance(row, Row)}
         ids = {reference: row.model.tokenizer.encode(text) for reference, row in rows.items()}
