@@ -93,11 +93,10 @@ def test_the_checked_text_is_bounded_and_reaches_both_ends():
 
 def test_a_wordpiece_export_is_checked_on_words_that_its_library_can_finish():
     tokenizer = train(LOW, "wordpiece").tokenizer
-    assert export.with_short_words("lo" * 150, tokenizer).split() == [
-        "lo" * 50 + "l",
-        "ol" * 50 + "o",
-        "lo" * 49,
-    ]
+    whole, cut = (formats.verify(tokenizer, "tokenizer.json", "lo" * 50 + ending) for ending in ("l", "lo"))
+    assert whole.ok and "long words" not in whole.summary
+    assert cut.ok and "with a space put into long words every 101 characters" in cut.summary
+    assert cut.tokens == len(tokenizer.encode("lo" * 50 + "l o"))
     assert all(checked.files for checked in export.check_exports(tokenizer, "lo" * 20_000, lambda _: None))
 
 

@@ -23,6 +23,8 @@ from explorer.engine.wording import counted
 
 _LINE = regex.compile(r"[^\n]*\n|[^\n]+")
 _MARK = regex.compile(r"[\p{M}\p{Inherited}]")
+_LONGEST_WORD = 101  # one over BERT's limit, so that the limit is checked too
+_LONG_WORD = regex.compile(rf"\S{{{_LONGEST_WORD}}}(?=\S)")
 _FLOAT32_STEP = float(np.finfo(np.float32).eps)
 _REASONS = {
     "literal markers": "the format cannot tell a marker in the text from its own",
@@ -52,6 +54,7 @@ class Verification:
     tokens: int
     exceptions: tuple[Difference, ...]
     mismatch: str | None  # the first difference that no exception explains
+    has_cut_words: bool = False
 
     @property
     def ok(self) -> bool:
@@ -62,6 +65,8 @@ class Verification:
         """Plain text, which may quote the text that was checked."""
         lines, tokens = counted(self.lines, "line"), counted(self.tokens, "token")
         checked = f"Loaded in {self.library} {self.version} and compared on {lines} ({tokens})"
+        if self.has_cut_words:
+            checked += f", with a space put into long words every {_LONGEST_WORD} characters"
         if self.mismatch:
             return f"{checked}: the ids differ. {self.mismatch}"
         exceptions = "; ".join(map(str, self.exceptions))
@@ -79,16 +84,17 @@ def verify(tokenizer: Tokenizer, format: ExportFormat | str, text: str) -> Verif
 
 def compare(tokenizer: Tokenizer, library: Library, text: str) -> Verification:
     """The same, for an export that is already loaded in its library."""
-    text = well_formed(text)
+    text, cuts = well_formed(text), 0
+    if tokenizer.algorithm == "wordpiece":  # the library takes cubic time, so hours on a line of DNA
+        text, cuts = _LONG_WORD.subn(r"\g<0> ", text)
     lines = _LINE.findall(text)
     comparison = _Comparison(tokenizer, library)
     # Rounding grows with the length of a Unigram path, and none of our Unigram pieces crosses a line end.
     for passage in lines if isinstance(tokenizer, UnigramTokenizer) else [text]:
         comparison.add(passage)
     exceptions = tuple(Difference(*met) for met in comparison.met.items())
-    return Verification(
-        library.name, version(library.name), len(lines), comparison.tokens, exceptions, comparison.mismatch
-    )
+    name, tokens, mismatch = library.name, comparison.tokens, comparison.mismatch
+    return Verification(name, version(name), len(lines), tokens, exceptions, mismatch, cuts > 0)
 
 
 class _Comparison:

@@ -10,7 +10,7 @@ from explorer.engine.writers.id_map import USAGE
 from explorer.engine.writers.transformers_folder import zipped
 from explorer.ui import controls, saving, show
 from explorer.ui.adapt.subject import Subject
-from explorer.ui.inspect.export import sample_text, with_short_words
+from explorer.ui.inspect.export import sample_text
 
 
 def offer(subject: Subject, run: Adaptation, command: str) -> None:
@@ -22,8 +22,7 @@ def offer(subject: Subject, run: Adaptation, command: str) -> None:
     def build(_: Progress) -> tuple[bytes, Verification]:
         files = run.files()
         library = TokenizersLibrary(files["tokenizer.json"])
-        text = with_short_words(sample_text(subject.held_out), run.tokenizer)
-        return zipped(files), compare(run.tokenizer, library, text)
+        return zipped(files), compare(run.tokenizer, library, sample_text(subject.held_out))
 
     with section:
         data, check = subject.run(("export", run.vocab_size), "Checking the folder in its library", build)

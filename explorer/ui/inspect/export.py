@@ -1,6 +1,5 @@
 """The Export view. A file is offered only once its own library has given our ids with it."""
 
-import re
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -23,7 +22,6 @@ from explorer.views.inspect.vocabulary import has_merges, merge_columns, vocabul
 
 _CHECKED_BYTES = 100_000
 _STRETCHES = 10
-_LONG_WORD = re.compile(r"\S{101}")  # one over BERT's limit, so that the limit is checked too
 
 
 class Checked(NamedTuple):
@@ -86,11 +84,6 @@ def sample_text(corpus: Corpus) -> str:
     return data.decode(errors="ignore")  # a cut may fall inside a character
 
 
-def with_short_words(text: str, tokenizer: Tokenizer) -> str:
-    """The library's WordPiece takes cubic time in a word's length, which would be hours on a line of DNA."""
-    return _LONG_WORD.sub(r"\g<0> ", text) if tokenizer.algorithm == "wordpiece" else text
-
-
 def check_exports(tokenizer: Tokenizer, text: str, progress: Progress) -> list[Checked]:
     """The folder for transformers comes first, since most people want that."""
     available = sorted(formats.exports(tokenizer), key=lambda format: format.name != FOLDER_FORMAT)
@@ -102,7 +95,7 @@ def check_exports(tokenizer: Tokenizer, text: str, progress: Progress) -> list[C
             files = format.build()
             if (main := files[format.file_names[0]]) not in verified:
                 library = format.load_in_library(files)
-                verified[main] = library, compare(tokenizer, library, with_short_words(text, tokenizer))
+                verified[main] = library, compare(tokenizer, library, text)
             library, result = verified[main]
             snippet = format.snippet_for(library)
             if format.name == FOLDER_FORMAT:
