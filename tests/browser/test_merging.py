@@ -145,6 +145,8 @@ def test_predict_does_not_list_the_words_that_hold_the_pair(visit):
 def test_a_few_words_are_drawn_though_a_character_is_outside_the_alphabet(visit):
     page = visit("bpe", {"corpus": "own"}, Corpus.from_text("aa aa b▁c"))
     expect(page.locator(".merge-words .word")).to_have_count(4)
+    assert ["?"] in page.locator(".merge-words .word").evaluate_all(WORDS)
+    expect(page.locator(".merge-words .more")).to_have_count(0)  # no word was shortened
 
 
 def test_search_jumps_to_a_birth(visit):

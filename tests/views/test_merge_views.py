@@ -10,7 +10,7 @@ from explorer.views.merging import pairs
 from explorer.views.merging.longest_match import against_replay, attempts_html, match_animation
 from explorer.views.merging.merge_history import all_labels
 from explorer.views.merging.merge_tree import merge_tree_dot
-from explorer.views.merging.merges import WORDS_SHOWN, merges_animation, sentence_states, word_rows
+from explorer.views.merging.merges import LEFT_OUT, WORDS_SHOWN, merges_animation, sentence_states, word_rows
 from explorer.views.merging.replay import replay_animation
 
 
@@ -40,7 +40,7 @@ def test_a_long_word_is_cut_to_whole_tokens_around_the_merge():
     run = train(Corpus.from_counts({word: 1}), "bpe", 100)
     for step, ((_, *ids),) in enumerate(words_by_step(run)):
         whole = " {} ".format(" ".join(map(str, run.tokenizer_at(step).encode(word))))
-        assert " {} ".format(" ".join(str(id) for id in ids if id >= 0)) in whole
+        assert " {} ".format(" ".join(str(id) for id in ids if id != LEFT_OUT)) in whole
         assert step == 0 or run.base_size + step - 1 in ids
 
 

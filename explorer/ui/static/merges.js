@@ -1,6 +1,7 @@
 // Draws one step of a merge run. Every token, count and score comes from explorer/views/merging/merges.py.
 const whole = new Intl.NumberFormat("en").format;
 const decimal = new Intl.NumberFormat("en", { maximumSignificantDigits: 4 }).format;
+const [OUTSIDE_ALPHABET, LEFT_OUT] = [-1, -2]; // in place of an id
 const MERGES_LISTED = 7;
 const LINE_CHARACTERS = 26;
 const RIVAL_CHARACTERS = 34; // of a pair and its arithmetic, beyond which the arithmetic gives way
@@ -24,9 +25,9 @@ function score(value) {
 // In characters, with its padding. A CJK character takes two.
 const chipWidth = (label) => 1.5 + label.replace(/[\u2e80-\ud7ff]/g, "..").length;
 
-// As much of a long word as fits on one line, around the new token. -1 stands for the rest.
+// As much of a long word as fits on one line, around the new token.
 function fit(ids, made, labels) {
-  const width = (id) => (id < 0 ? 0 : chipWidth(labels[id]));
+  const width = (id) => (id === LEFT_OUT ? 0 : chipWidth(labels[id] ?? "?"));
   let start = Math.max(ids.indexOf(made), 0);
   let end = start + 1;
   let room = LINE_CHARACTERS - width(ids[start]);
@@ -35,7 +36,7 @@ function fit(ids, made, labels) {
     if (end < ids.length && width(ids[end]) <= room) [room, end, grew] = [room - width(ids[end]), end + 1, true];
     if (start > 0 && width(ids[start - 1]) <= room) [room, start, grew] = [room - width(ids[start - 1]), start - 1, true];
   }
-  return [...(start > 0 ? [-1] : []), ...ids.slice(start, end), ...(end < ids.length ? [-1] : [])];
+  return [...(start > 0 ? [LEFT_OUT] : []), ...ids.slice(start, end), ...(end < ids.length ? [LEFT_OUT] : [])];
 }
 
 // The second of two neighbours of one hue is darker, as tokens.shade has it.
@@ -71,7 +72,8 @@ export function drawMerges(animation, step, sentence, concealed) {
 
   // The new token is drawn over its two halves, which the stylesheet slides together.
   const token = (id) => {
-    if (id < 0) return span("more", "…");
+    if (id === LEFT_OUT) return span("more", "…");
+    if (id === OUTSIDE_ALPHABET) return Object.assign(span("tok unknown", "?"), { title: "A character outside the alphabet, which never merges" });
     if (id !== made) return chip(id);
     const halves = span("halves", ...pairOf(top));
     halves.ariaHidden = "true";
@@ -84,7 +86,7 @@ export function drawMerges(animation, step, sentence, concealed) {
   const main = div("merge-words", element("h2", "", animation.wordsTitle[step > 0 ? 1 : 0]), div("word-list", ...words));
   if (animation.whole) {
     // A few short words are drawn as large as their unmerged forms allow.
-    const widths = wordsAt(animation.words, 0).map(([, ids]) => ids.reduce((sum, id) => sum + chipWidth(labels[id] ?? "…"), 0));
+    const widths = wordsAt(animation.words, 0).map(([, ids]) => ids.reduce((sum, id) => sum + chipWidth(labels[id] ?? "?"), 0));
     main.style = `--line-length: ${Math.max(...widths)}; --rows: ${words.length}`;
   } else if (step > 0) {
     // These words were picked for holding the pair, so a class guesses among the rivals instead.
@@ -103,7 +105,7 @@ export function drawMerges(animation, step, sentence, concealed) {
     const shown = ids.filter((id) => (room -= chipWidth(labels[id])) >= 0);
     const count = ` · ${ids.length} token${ids.length === 1 ? "" : "s"}${room < 0 ? `, of which the first ${shown.length} fit here` : ""}`;
     const title = element("h2", "", "Your sentence", span(step ? "answer" : "", count));
-    typed.append(title, span("toks", ...shown.map(token), ...(room < 0 ? [token(-1)] : [])));
+    typed.append(title, span("toks", ...shown.map(token), ...(room < 0 ? [token(LEFT_OUT)] : [])));
   }
 
   const headline =

@@ -10,7 +10,7 @@ from explorer.engine.merging.affected import most_affected
 from explorer.engine.merging.rules import tied
 from explorer.engine.ragged import ranges
 from explorer.engine.settings import RULES, TIES
-from explorer.engine.text.units import GAP, Notation
+from explorer.engine.text.units import Notation
 from explorer.views import tokens
 from explorer.views.animation import Animation, pack
 
@@ -18,6 +18,7 @@ MOST_STEPS = 50_000  # a longer animation would take seconds to reach the browse
 WORDS_SHOWN = 6
 _FEW_WORDS = 8  # up to here every word is shown at every step
 _CONTEXT = 14  # symbols kept on each side of a merge in a long word
+LEFT_OUT = -2  # stands for the rest of such a word
 
 _RIVALS_TITLES = {
     "frequency": "Most frequent pairs",
@@ -32,7 +33,7 @@ class WordRows(NamedTuple):
     rows: Array  # how many words each step has
     counts: Array  # of each word in the corpus
     sizes: Array  # how many of `ids` each word has
-    ids: Array  # with -1 where a part is left out, and for a character outside the alphabet
+    ids: Array  # with LEFT_OUT, and with GAP for a character outside the alphabet
 
 
 def merges_animation(
@@ -82,7 +83,7 @@ def word_rows(run: MergeRun, steps: int) -> WordRows:
     starts, ids = run.tokens_in(ranges(low, sizes), np.repeat(step, sizes))
     edges = np.searchsorted(starts, np.append(0, np.cumsum(sizes)))
     cut_before, cut_after = low > first, high < end
-    ids = np.insert(ids, np.sort(np.append(edges[:-1][cut_before], edges[1:][cut_after])), GAP)
+    ids = np.insert(ids, np.sort(np.append(edges[:-1][cut_before], edges[1:][cut_after])), LEFT_OUT)
     return WordRows(
         np.bincount(step, minlength=steps + 1),
         run.corpus.counts[word],
