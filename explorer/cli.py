@@ -91,8 +91,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
         message = error.naming(flag_for(error.option)) if isinstance(error, Ambiguous) else str(error)
         print(f"{_PROGRAM}: {' '.join(message.splitlines())}", file=sys.stderr)
         return options.failure
-    except KeyboardInterrupt:
-        return 130
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -200,3 +200,23 @@ def test_an_unknown_flag_points_to_the_help_of_its_command(capsys):
     with pytest.raises(SystemExit):
         main(["train", "corpus.txt", "--vocab_size", "500"])
     assert "--vocab_size 500. See tokenizer-explorer train --help." in capsys.readouterr().err
+
+
+INTERRUPTED_IMPORT = """
+import runpy, sys
+
+class Interrupting:
+    def find_spec(self, name, *_):
+        if name == "numpy":
+            raise KeyboardInterrupt
+
+sys.meta_path.insert(0, Interrupting())
+runpy.run_module("explorer", run_name="__main__")
+"""
+
+
+def test_ctrl_c_while_the_command_starts_gives_no_traceback():
+    ended = subprocess.run(
+        [sys.executable, "-c", INTERRUPTED_IMPORT], capture_output=True, cwd=SAMPLES.parent
+    )
+    assert (ended.returncode, ended.stderr) == (130, b"")
