@@ -180,6 +180,14 @@ def test_the_verdict_names_a_winner_only_beyond_the_interval(hostile, gap, words
     assert words in scorecard.verdict(hostile.split, hostile.entries, hostile.scores, ranking)
 
 
+@pytest.mark.parametrize(("gap", "stars"), [(Estimate(1.02, 1.01, 1.03), 1), (Estimate(1.02, 0.99, 1.05), 2)])
+def test_the_stars_agree_with_the_verdict(hostile, gap, stars):
+    cheapest = sorted([0, 1], key=lambda index: hostile.scores[index].total("cost"))
+    ranking = Ranking(cheapest, [], [Estimate(1) if index == cheapest[0] else gap for index in (0, 1)])
+    rows = scorecard.scorecard(hostile.split, hostile.entries, hostile.scores, ranking).split("<tr")[2:]
+    assert sorted(row.count("★") for row in rows) == [2 * (stars - 1), 2]
+
+
 def test_a_draw_says_on_which_words_each_is_cheaper():
     split = whole_text(Corpus.from_text("ab ab cd ee"), "none")
     pieces = ["[UNK]", "a", "##b", "c", "##d", "ee"]

@@ -26,6 +26,11 @@ class Ranking(NamedTuple):
     lossy: list[int]  # those that cannot because they change the text and others do not, cheapest first
     relative: list[Estimate | None]  # each entry's cost over that of the winner
 
+    def level(self, is_sample: bool) -> list[int]:
+        """The entries that cost what the winner does or, on a sample of the text, may do so."""
+        gaps = (gap or Estimate(1) for gap in self.relative)
+        return [i for i, gap in enumerate(gaps) if gap.value == 1 or (is_sample and gap.could_be_chance)]
+
 
 def rank(entries: Sequence[Entry], scores: Sequence[Score], bootstrap: Bootstrap) -> Ranking:
     """Cost charges for lost text, but not for lower-casing or for forgetting where spaces were.

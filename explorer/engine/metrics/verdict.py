@@ -30,7 +30,7 @@ def verdict(
         return None
     best, labels = ranking.order[0], [entry.label for entry in entries]
     gaps = [gap or Estimate(1) for gap in ranking.relative]
-    level = [i for i, gap in enumerate(gaps) if gap.value == 1 or (split.is_sample and gap.could_be_chance)]
+    level = ranking.level(split.is_sample)
     leaders = [index for index in ranking.order if index in level]
     cheaper = [index for index in ranking.lossy if gaps[index].value < 1 and index not in level]
 

@@ -1,6 +1,6 @@
 """The scorecard, its verdict, and the words that say what it was measured on."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from html import escape
 
 from explorer.engine.metrics.holdout import MOST_HELD_BYTES, DataSplit
@@ -20,9 +20,10 @@ COST = (
 )
 _RELATIVE = (
     "Cost over that of the best: the cheapest that gives the text back exactly, if any does. "
-    "Only such tokenizers can earn a ★."
+    "Only such tokenizers can earn a ★, which goes to the best and to any that are level with it."
 )
 _IMPOSSIBLE = {"unknown_rate": "cannot occur", "fallback_rate": "has none"}
+_MEASURES_OF_COST = ("bytes_per_token", "tokens_per_word")
 _INTERVALS = "95%, from resampling the test passages. They leave out the luck of the training text."
 
 
@@ -124,10 +125,8 @@ def _column(
     name: str, split: DataSplit, entries: Sequence[Entry], scores: Sequence[Score], ranking: Ranking
 ) -> list[str]:
     metric, estimates = METRICS[name], [score.metrics[name] for score in scores]
-    starred = ranking.order if metric.better and split.source != "training" else []
     values = {index: estimate.value for index, estimate in enumerate(estimates) if estimate}
-    rivals = {values[index] for index in starred if index in values}
-    best = (max if metric.better == "higher" else min)(rivals) if len(rivals) > 1 else None
+    starred = _starred(name, split, values, ranking)
     drawn = [cells.heading(metric.name, title=metric.definition)]
     for index, estimate in enumerate(estimates):
         if estimate is None:
@@ -137,9 +136,19 @@ def _column(
         else:
             text = percent(estimate.value) if metric.is_share else f"{estimate.value:.2f}"
             bar = estimate.value / max(values.values()) if name == "bytes_per_token" else None
-            is_best = index in starred and estimate.value == best
-            drawn.append(cells.number(text, cells.interval(estimate), best=is_best, bar=bar))
+            drawn.append(cells.number(text, cells.interval(estimate), best=index in starred, bar=bar))
     return drawn
+
+
+def _starred(name: str, split: DataSplit, values: Mapping[int, float], ranking: Ranking) -> set[int]:
+    """The best in a column. Where the verdict names no single winner, neither do the stars."""
+    better, rivals = METRICS[name].better, {i: values[i] for i in ranking.order if i in values}
+    if not better or split.source == "training" or len(set(rivals.values())) < 2:
+        return set()
+    best = (max if better == "higher" else min)(rivals.values())
+    winners = {index for index, value in rivals.items() if value == best}
+    level = rivals.keys() & ranking.level(split.is_sample)
+    return level if name in _MEASURES_OF_COST and winners <= level else winners
 
 
 def _relative_cell(ranking: Ranking, index: int) -> str:
