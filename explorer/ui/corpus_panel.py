@@ -14,6 +14,7 @@ from explorer.engine.text.word_tables import left_out_note, parse_counts
 from explorer.samples import DEFAULT_SAMPLE
 from explorer.ui import controls, files, show, state, uploads
 from explorer.ui.files import READING_CONTROLS, File, Outcome
+from explorer.ui.visit import TEST_TEXT
 
 _KINDS = {"text": "Running text", "counts": "Word counts"}
 _ENCODINGS = (
@@ -32,9 +33,18 @@ _PASTED, _PASTED_NOTE = "tab.pasted", "tab.pasted-note"
 _TOO_LONG = "This box holds at most {:,} characters. Upload a longer text as a file."
 
 
-def picker() -> None:
+def picker(page: str) -> None:
+    default = state.visit().default_corpus = _default_on(page)
     labels = {name: state.label_of(name) for name in state.corpus_names()}
-    controls.select("corpus", "Corpus", labels, DEFAULT_SAMPLE, store=state.choose_corpus)
+    in_use = controls.select("corpus", "Corpus", labels, default, store=state.choose_corpus)
+    if not state.is_set("corpus") and (state.peek("vocab_size") or state.peek(TEST_TEXT)):
+        state.put("corpus", in_use)  # those were chosen for this corpus, so other views must keep it
+
+
+def _default_on(page: str) -> str:
+    """The usual sample is English, so it cannot show which languages pay more. A small host has another."""
+    compares_languages = page == "compare" and state.peek("compare.view") == "languages"
+    return "languages" if compares_languages and DEFAULT_SAMPLE == "mixed" else DEFAULT_SAMPLE
 
 
 def file_list(name: str, *, preview: bool = True, under_name: Callable[[File], None] | None = None) -> None:

@@ -71,7 +71,7 @@ def _draw(page: st.Page, name: str) -> None:
     picture_saving.start()
     withheld.start()
     with st.sidebar:
-        corpus_panel.picker()
+        corpus_panel.picker(name)
         file_panel.panel()
         corpus_panel.paste_box()
     with layout.prepare():

@@ -159,7 +159,7 @@ def corpus_names() -> list[str]:
 
 
 def corpus_name() -> str:
-    return choice("corpus", corpus_names(), DEFAULT_SAMPLE)
+    return choice("corpus", corpus_names(), _being_drawn()[0].default_corpus)
 
 
 def on_sample() -> bool:

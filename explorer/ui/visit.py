@@ -28,6 +28,7 @@ class Visit:
 
     # The rest is not part of the browser's copy.
     generation: int = field(default_factory=_next_generation)  # new with the corpus, and with new choices
+    default_corpus: str = DEFAULT_SAMPLE  # of the view on screen, until the visitor chooses one
     problem: str | None = None  # why a link, a session file or the browser's copy did not open
     refusals: dict[str, str] = field(default_factory=dict)  # by list, why its latest files were not taken
 

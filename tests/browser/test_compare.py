@@ -2,6 +2,7 @@ import re
 import shlex
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 from explorer.cli import main
@@ -9,8 +10,10 @@ from explorer.engine import load, train
 from explorer.engine.metrics.groups import reweighted
 from explorer.engine.metrics.holdout import hold_out
 from explorer.samples import sample_corpus
+from explorer.ui.snapshots import Snapshot, to_query
 from explorer.views import tokens
 from tests.support.browser import ROOT, go, settle, upload
+from tests.support.controls import reload, shared_link
 
 HOSTILE = "<img src=x onerror=alert(1)> ![](x) =1+1"
 
@@ -73,6 +76,41 @@ def test_a_tiny_corpus_says_so_and_one_click_brings_the_languages(visit):
     page.get_by_role("slider", name="Temperature").press("End")
     page.get_by_text(re.compile("pays|gains")).first.wait_for()
     assert page.locator("table.compared tbody tr").count() == len(sample_corpus("languages").documents) + 1
+
+
+def test_languages_opens_on_many_until_a_corpus_is_chosen(visit, address):
+    page = visit(url=f"{address}/compare")
+    corpus = page.get_by_role("combobox", name="Corpus", exact=True)
+    usual, on_usual = corpus.input_value(), shared_link(page)
+    switch(page, "Languages")
+    expect(row(page, "thai.txt")).to_be_visible()
+    expect(corpus).to_have_value(re.compile("13 languages"))
+    expect(row(visit(url=shared_link(page)), "thai.txt")).to_be_visible()
+    switch(page, "Scores")
+    expect(corpus).to_have_value(usual)
+
+    switch(page := visit(url=on_usual), "Languages")
+    expect(row(page, "thai.txt")).to_be_visible()
+    upload(page, ("mine.txt", sample_corpus("prose").documents[0].data))
+    expect(row(page, "mine.txt")).to_be_visible()
+
+    # A link that was made while the view opened on the usual sample.
+    old = to_query(Snapshot("compare", {"compare.view": "languages"}, defaults={"corpus": "mixed"}))
+    page = visit(url=f"{address}/compare?{old}")
+    expect(page.get_by_role("combobox", name="Corpus", exact=True)).to_have_value(usual)
+
+
+@pytest.mark.parametrize(("first", "then"), [("Scores", "Languages"), ("Languages", "Scores")])
+def test_a_vocabulary_size_keeps_the_corpus_that_it_was_chosen_for(visit, address, first, then):
+    switch(page := visit(url=f"{address}/compare"), first)
+    corpus = page.get_by_role("combobox", name="Corpus", exact=True)
+    in_use = corpus.input_value()
+    page.get_by_role("spinbutton", name="Vocabulary size").fill("1200")
+    page.keyboard.press("Enter")
+    settle(page, 500)
+    reload(page)
+    switch(page, then)
+    expect(corpus).to_have_value(in_use)
 
 
 def test_the_export_gives_the_ids_that_were_compared(visit):
