@@ -97,6 +97,8 @@ def test_a_wordpiece_export_is_checked_on_words_that_its_library_can_finish():
     assert whole.ok and "long words" not in whole.summary
     assert cut.ok and "with a space put into long words every 101 characters" in cut.summary
     assert cut.tokens == len(tokenizer.encode("lo" * 50 + "l o"))
+    thirds = " ".join(["lo" * 50 + "l", "ol" * 50 + "o", "lo" * 49])
+    assert formats.verify(tokenizer, "tokenizer.json", "lo" * 150).tokens == len(tokenizer.encode(thirds))
     assert all(checked.files for checked in export.check_exports(tokenizer, "lo" * 20_000, lambda _: None))
 
 
